@@ -1,0 +1,1 @@
+"""One reader per format, one record type, DocBin shards, and the catalogue."""

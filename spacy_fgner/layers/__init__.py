@@ -1,0 +1,1 @@
+"""Encoders, heads and the CRF. Plain torch, no spaCy."""

@@ -1,0 +1,47 @@
+"""Entities to tags and back, in every scheme."""
+
+from collections.abc import Iterable, Sequence
+
+from .entity import Entity
+
+OUTSIDE = "O"
+# The prefixes of an entity's first, middle and last word, and of a one-word entity.
+PREFIXES = {"IOB2": "BIIB", "BILOU": "BILU", "BIOES": "BIES", "IO": "IIII"}
+
+
+def split_tag(tag: str) -> tuple[str, str]:
+    """`B-album` gives ("B", "album"), and `O` gives ("O", "")."""
+    position, _, label = tag.partition("-")
+    return position, label
+
+
+def entities_to_tags(entities: Iterable[Entity], length: int, scheme: str) -> list[str]:
+    """Tags for entities that do not overlap."""
+    first, middle, last, single = PREFIXES[scheme]
+    tags = [OUTSIDE] * length
+    for start, end, label in entities:
+        tags[start:end] = [f"{middle}-{label}"] * (end - start)
+        tags[end - 1] = f"{last}-{label}"
+        tags[start] = f"{single if end - start == 1 else first}-{label}"
+    return tags
+
+
+def tags_to_entities(tags: Sequence[str]) -> list[Entity]:
+    """Read tags of any scheme as conlleval does: a tag that cannot go on opens an entity."""
+    entities = []
+    start, current = 0, None
+    for index, tag in enumerate(tags):
+        if tag == OUTSIDE and current is None:
+            continue
+        position, label = split_tag(tag)
+        if current is not None and (position not in "ILE" or label != current):
+            entities.append(Entity(start, index, current))
+            current = None
+        if current is None and tag != OUTSIDE:
+            start, current = index, label
+        if position in "LEUS":
+            entities.append(Entity(start, index + 1, label))
+            current = None
+    if current is not None:
+        entities.append(Entity(start, len(tags), current))
+    return entities

@@ -1,0 +1,45 @@
+"""The numbered tags that a model scores, and which may follow which."""
+
+from collections.abc import Iterable, Sequence
+
+from .schemes import OUTSIDE, split_tag
+
+
+class TagSet:
+    """Tags in BILOU or IOB2, with `O` as number 0."""
+
+    def __init__(self, tags: Iterable[str]) -> None:
+        self.tags = list(dict.fromkeys([OUTSIDE, *tags]))
+        self.ids = {tag: number for number, tag in enumerate(self.tags)}
+        self.parts = [split_tag(tag) for tag in self.tags]
+        self.labels = sorted({label for _, label in self.parts if label})
+        self.scheme = "BILOU" if any(position in "LU" for position, _ in self.parts) else "IOB2"
+
+    @classmethod
+    def from_labels(cls, labels: Iterable[str], scheme: str = "BILOU") -> "TagSet":
+        positions = {"BILOU": "BILU", "IOB2": "BI"}[scheme]
+        return cls(f"{position}-{label}" for label in sorted(labels) for position in positions)
+
+    def __len__(self) -> int:
+        return len(self.tags)
+
+    def may_start(self) -> list[bool]:
+        return [position not in "IL" for position, _ in self.parts]
+
+    def may_end(self) -> list[bool]:
+        return [self.scheme == "IOB2" or position not in "BI" for position, _ in self.parts]
+
+    def may_follow(self) -> list[list[bool]]:
+        """Row: the tag of one word. Column: the tag of the next."""
+        starts = self.may_start()
+        return [
+            [
+                ends if opens else position in "BI" and label == next_label
+                for opens, (_, next_label) in zip(starts, self.parts, strict=True)
+            ]
+            for ends, (position, label) in zip(self.may_end(), self.parts, strict=True)
+        ]
+
+    def unknown(self, annotated: Sequence[str] | frozenset[str]) -> list[bool]:
+        """The tags that an unlabelled word may have when only `annotated` types were labelled."""
+        return [label not in annotated for _, label in self.parts]

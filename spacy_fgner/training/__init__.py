@@ -1,0 +1,1 @@
+"""The plan of a run, its corpus readers, optimizer and log."""
