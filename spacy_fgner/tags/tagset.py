@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from .schemes import OUTSIDE, split_tag
+from .entity import Entity, outermost
+from .schemes import OUTSIDE, entities_to_tags, split_tag, tags_to_entities
 
 
 class TagSet:
@@ -43,3 +44,11 @@ class TagSet:
     def unknown(self, annotated: Sequence[str] | frozenset[str]) -> list[bool]:
         """The tags that an unlabelled word may have when only `annotated` types were labelled."""
         return [label not in annotated for _, label in self.parts]
+
+    def encode(self, entities: Iterable[Entity], length: int) -> list[int]:
+        """The tag numbers of `length` words. Of nested entities, the outermost are kept."""
+        tags = entities_to_tags(outermost(entities), length, self.scheme)
+        return [self.ids[tag] for tag in tags]
+
+    def entities(self, ids: Iterable[int]) -> list[Entity]:
+        return tags_to_entities([self.tags[number] for number in ids])
