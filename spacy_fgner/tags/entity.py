@@ -24,3 +24,8 @@ def outermost(entities: Iterable[Entity]) -> list[Entity]:
         if not flat or entity.start >= flat[-1].end:
             flat.append(entity)
     return flat
+
+
+def inner_offsets(entities: Iterable[Entity]) -> dict[int, Entity]:
+    """The offsets at which a cut would part an entity, each with such an entity."""
+    return {offset: entity for entity in entities for offset in range(entity.start + 1, entity.end)}

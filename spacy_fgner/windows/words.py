@@ -15,7 +15,7 @@ import regex
 from spacy.attrs import ORTH
 from spacy.tokens import Doc
 
-from ..tags.entity import Entity
+from ..tags.entity import Entity, inner_offsets
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
 _WORD = regex.compile(rf"(?V1)[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+|\S")
@@ -83,6 +83,12 @@ class Words:
                 if start < len(texts) and (texts[stop] == "." or not texts[start].islower()):
                     starts.add(start)
         return sorted(starts)
+
+    def holding(self, entities: Iterable[Entity]) -> "Words":
+        """For training: these words without the breaks that would cut one of the entities."""
+        inside = inner_offsets(entities)
+        breaks = [word for word in self.breaks if word not in inside]
+        return Words(self.texts, self.tokens, breaks, self.line_starts)
 
     def from_tokens(self, entities: Iterable[Entity]) -> list[Entity]:
         """Entities in token offsets, as entities in word offsets."""

@@ -1,0 +1,92 @@
+"""What the components share: batching, scoring and saving."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import srsly
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc
+from torch import Tensor
+
+from ..annotations import set_entities
+from ..runtime.device import survive_forks
+from ..runtime.storage import State, from_files, to_files
+from ..tags.entity import Entity
+
+# Enough to sort windows by length with little waste, and few enough to keep memory flat.
+BATCH_TOKENS = 30_000
+
+
+class Component(Pipe):
+    """Subclasses give `predict`, `set_annotations`, and for what they learn `state` and `restore`."""
+
+    def __init__(self, name: str, scorer: Callable | None = None) -> None:
+        self.name = name
+        self.scorer = scorer
+        survive_forks()
+
+    def predict(self, docs: Sequence[Doc]) -> Sequence[Any]:
+        """One result for each Doc. Changes nothing."""
+        raise NotImplementedError
+
+    def set_annotations(self, docs: Sequence[Doc], results: Sequence[Any]) -> None:
+        raise NotImplementedError
+
+    def state(self) -> State:
+        """Settings that JSON can hold, and tensors."""
+        return {}, {}
+
+    def restore(self, settings: dict[str, Any], tensors: dict[str, Tensor]) -> None:
+        """The inverse of `state`."""
+
+    def __call__(self, doc: Doc) -> Doc:
+        self.set_annotations([doc], self.predict([doc]))
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        for docs in _batches(stream, batch_size):
+            try:
+                self.set_annotations(docs, self.predict(docs))
+            except Exception as error:
+                self.get_error_handler()(self.name, self, docs, error)
+            else:
+                yield from docs
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        Path(path).mkdir(parents=True, exist_ok=True)
+        for name, content in to_files(*self.state()).items():
+            Path(path, name).write_bytes(content)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        self.restore(*from_files(lambda name: Path(path, name).read_bytes(), str(path)))
+        return self
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return srsly.msgpack_dumps(to_files(*self.state()))
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        files: Any = srsly.msgpack_loads(data)
+        self.restore(*from_files(files.__getitem__, self.name))
+        return self
+
+
+class EntityComponent(Component):
+    """A component that predicts, for each Doc, entities in token offsets with confidences."""
+
+    def set_annotations(self, docs: Sequence[Doc], results: Sequence[dict[Entity, float]]) -> None:
+        for doc, found in zip(docs, results, strict=True):
+            set_entities(doc, found, self.name)
+
+
+def _batches(stream: Iterable[Doc], size: int) -> Iterator[list[Doc]]:
+    docs: list[Doc] = []
+    tokens = 0
+    for doc in stream:
+        docs.append(doc)
+        tokens += len(doc)
+        if len(docs) >= size or tokens >= BATCH_TOKENS:
+            yield docs
+            docs, tokens = [], 0
+    if docs:
+        yield docs

@@ -1,0 +1,63 @@
+"""The spaCy factories. Every `spacy.blank` imports this file, so each imports its code on use."""
+
+from collections.abc import Callable
+from typing import Any
+
+from spacy.language import Language
+from spacy.util import registry
+
+# Importing these registers `span._.confidence` and the functions that configs name.
+from .. import annotations  # noqa: F401
+from . import architectures, training_functions  # noqa: F401
+
+SCORER = {"@scorers": "spacy_fgner.Scorer.v1"}
+SCORE_WEIGHTS = {"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None}
+ASSIGNS = ["doc.ents", "doc.spans", "token.ent_iob", "token.ent_type"]
+
+
+@registry.scorers("spacy_fgner.Scorer.v1")
+def make_scorer() -> Callable:
+    from ..scoring.examples import score_examples
+
+    return score_examples
+
+
+@Language.factory(
+    "fgner_tagger",
+    assigns=ASSIGNS,
+    default_score_weights=SCORE_WEIGHTS,
+    default_config={
+        "encoder": {"@architectures": "spacy_fgner.Transformer.v1"},
+        "head": {"@architectures": "spacy_fgner.SoftmaxHead.v1"},
+        "context": "document",
+        "window": 256,
+        "fresh_rate": 20.0,
+        "device": "auto",
+        "precision": "auto",
+        "scorer": SCORER,
+    },
+)
+def make_tagger(
+    nlp: Language,
+    name: str,
+    encoder: Any,
+    head: Any,
+    context: str,
+    window: int,
+    fresh_rate: float,
+    device: str,
+    precision: str,
+    scorer: Callable | None,
+) -> Any:
+    """The settings are described in docs/tagger.md."""
+    from thinc.api import Model
+
+    from .encoder_tagger import EncoderTagger
+    from .shared_tagger import SharedTagger
+
+    common = {"head": head, "fresh_rate": fresh_rate, "device": device, "scorer": scorer}
+    if isinstance(encoder, Model):
+        return SharedTagger(name, tok2vec=encoder, **common)
+    return EncoderTagger(
+        name, encoder=encoder, context=context, window=window, precision=precision, **common
+    )

@@ -1,0 +1,85 @@
+"""The training functions that a config can name. Each imports its code on use."""
+
+import sys
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from spacy.util import registry
+
+from ..errors import InputError
+
+
+@registry.misc("spacy_fgner.Plan.v1")
+def plan(path: str | Path | None, epochs: float = 0, batch: int = 0, minutes: float = 0) -> Any:
+    from ..training.plan import make_plan
+
+    _report_input_errors_in_one_line()
+    return make_plan(Path(path) if path else None, epochs, batch, minutes)
+
+
+@registry.misc("spacy_fgner.Steps.v1")
+def steps(plan: Any) -> int:
+    return plan.steps
+
+
+@registry.misc("spacy_fgner.EvalFrequency.v1")
+def eval_frequency(plan: Any) -> int:
+    return plan.eval_frequency
+
+
+@registry.schedules("spacy_fgner.Rate.v1")
+def rate(plan: Any, peak: float) -> Iterator[float]:
+    return (peak * plan.rate_factor(step) for step in count())
+
+
+@registry.batchers("spacy_fgner.Batcher.v1")
+def batcher(plan: Any) -> Callable:
+    from ..training.readers import batch_by_words
+
+    return partial(batch_by_words, words=plan.batch_words)
+
+
+@registry.loggers("spacy_fgner.Progress.v1")
+def progress(plan: Any) -> Callable:
+    from ..training.progress import start_log
+
+    return partial(start_log, plan)
+
+
+@registry.readers("spacy_fgner.Corpus.v1")
+def corpus(path: str | Path | None, max_words: int = 0) -> Callable:
+    from ..training.readers import Corpus
+
+    _report_input_errors_in_one_line()
+    return Corpus(Path(path) if path else None, max_words)
+
+
+@registry.readers("spacy_fgner.TrainingStream.v1")
+def training_stream(
+    plan: Any,
+    seed: int = 0,
+    example_words: int = 170,
+    join: float = 0.0,
+    swap: float = 0.0,
+    lower: float = 0.0,
+) -> Callable:
+    from ..training.readers import TrainingStream
+
+    return TrainingStream(plan, seed, example_words, join, swap, lower)
+
+
+@cache
+def _report_input_errors_in_one_line() -> None:
+    """`spacy train` would bury them in a traceback. Other errors, and caught ones, are untouched."""
+    usual = sys.excepthook
+
+    def hook(kind: type[BaseException], error: BaseException, trace: Any) -> None:
+        if isinstance(error, InputError):
+            print(f"Error: {error}", file=sys.stderr)
+        else:
+            usual(kind, error, trace)
+
+    sys.excepthook = hook
