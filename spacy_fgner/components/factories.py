@@ -61,3 +61,16 @@ def make_tagger(
     return EncoderTagger(
         name, encoder=encoder, context=context, window=window, precision=precision, **common
     )
+
+
+@Language.factory(
+    "fgner_vote",
+    assigns=ASSIGNS,
+    default_score_weights=SCORE_WEIGHTS,
+    default_config={"default_confidence": 0.5, "scorer": SCORER},
+)
+def make_vote(nlp: Language, name: str, default_confidence: float, scorer: Callable | None) -> Any:
+    """The settings are described in docs/voting.md."""
+    from .vote import Vote
+
+    return Vote(nlp, name, default_confidence=default_confidence, scorer=scorer)

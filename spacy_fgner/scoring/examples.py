@@ -6,7 +6,7 @@ from typing import Any
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from ..annotations import all_spans
+from ..annotations import all_spans, confidence
 from ..tags.entity import Entity
 from .metrics import Tally
 from .offsets import carry
@@ -24,13 +24,16 @@ def score_examples(examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]
 
 def pair_docs(gold: Doc, predicted: Doc) -> Pair:
     text = gold.text
-    return Pair.of(
-        text,
-        carry(_in_characters(gold), text, text),
-        carry(_in_characters(predicted), predicted.text, text),
-        gold.user_data.get("annotated_types"),
-    )
+    found = carry(in_characters(predicted), predicted.text, text)
+    return Pair.of(text, in_characters(gold), found, gold.user_data.get("annotated_types"))
 
 
-def _in_characters(doc: Doc) -> list[Entity]:
-    return [Entity(s.start_char, s.end_char, s.label_) for s in all_spans(doc) if len(s)]
+def in_characters(doc: Doc) -> dict[Entity, float | None]:
+    """A Doc's entities, without white space at their edges, and their confidences where known."""
+    found = {}
+    for span in all_spans(doc):
+        text = span.text
+        if visible := text.strip():
+            start = span.start_char + text.index(visible)
+            found[Entity(start, start + len(visible), span.label_)] = confidence(span)
+    return found

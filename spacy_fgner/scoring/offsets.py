@@ -8,22 +8,14 @@ from ..tags.entity import Entity
 
 
 def carry(entities: Iterable[Entity], source: str, target: str) -> list[Entity]:
-    """Move entities from `source` to `target`, which may differ from it in white space only.
-
-    White space at an entity's edges is left out; an entity of white space alone has no place.
-    """
-    entities = list(entities)
-    if source == target and not any(
-        source[start].isspace() or source[end - 1].isspace() for start, end, _ in entities
-    ):
-        return entities
+    """Move entities from `source` to `target`, which may differ from it in white space only."""
+    if source == target:
+        return list(entities)
     old, new = _visible(source), _visible(target)
     if len(old) != len(new):
         raise InputError(f"Cannot compare two different texts: {source[:40]!r}, {target[:40]!r}")
     ranks = ((bisect_left(old, e.start), bisect_left(old, e.end), e.label) for e in entities)
-    return [
-        Entity(new[start], new[end - 1] + 1, label) for start, end, label in ranks if start < end
-    ]
+    return [Entity(new[start], new[end - 1] + 1, label) for start, end, label in ranks]
 
 
 def _visible(text: str) -> list[int]:
