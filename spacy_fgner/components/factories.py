@@ -1,6 +1,7 @@
 """The spaCy factories. Every `spacy.blank` imports this file, so each imports its code on use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from spacy.language import Language
@@ -74,3 +75,43 @@ def make_vote(nlp: Language, name: str, default_confidence: float, scorer: Calla
     from .vote import Vote
 
     return Vote(nlp, name, default_confidence=default_confidence, scorer=scorer)
+
+
+@registry.misc("spacy_fgner.WordFeatures.v1")
+def make_word_features(affixes: Sequence[int] = (2, 3)) -> Callable:
+    from ..features.words import word_features
+
+    return partial(word_features, affixes=affixes)
+
+
+@Language.factory(
+    "fgner_crf",
+    assigns=ASSIGNS,
+    default_score_weights=SCORE_WEIGHTS,
+    default_config={
+        "features": {"@misc": "spacy_fgner.WordFeatures.v1"},
+        "window": 2,
+        "c1": 0.4,
+        "c2": 0.0,
+        "iterations": 100,
+        "trainer": "auto",
+        "scorer": SCORER,
+    },
+)
+def make_crf(
+    nlp: Language,
+    name: str,
+    features: Callable,
+    window: int,
+    c1: float,
+    c2: float,
+    iterations: int,
+    trainer: str,
+    scorer: Callable | None,
+) -> Any:
+    """The settings are described in docs/crf.md."""
+    from ..features.weights import Recipe
+    from .crf import FeatureCRF
+
+    recipe = Recipe(window, c1, c2, iterations)
+    return FeatureCRF(name, features=features, trainer=trainer, recipe=recipe, scorer=scorer)

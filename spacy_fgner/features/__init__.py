@@ -1,0 +1,1 @@
+"""The feature CRF: its features, its weights and its two trainers."""

@@ -1,0 +1,87 @@
+"""What either trainer gives, and what is saved."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from scipy.sparse import csr_array
+from torch import Tensor
+
+from ..runtime.storage import State
+from ..tags.tagset import TagSet
+
+# Called after each iteration with its number and the loss, penalties included.
+Progress = Callable[[int, float], None]
+
+_SPARSE_PARTS = ("data", "indices", "indptr")
+
+
+class Recipe(NamedTuple):
+    """window: words read on either side. c1, c2: the factors of sum(|w|) and sum(w^2)."""
+
+    window: int
+    c1: float
+    c2: float
+    iterations: int
+
+
+class FeatureWeight(NamedTuple):
+    """`place` counts from the tagged word: -1 is the word before it."""
+
+    weight: float
+    tag: str
+    place: int
+    feature: str
+
+
+@dataclass
+class Weights:
+    """states: [features, places in the window * tags]. transitions: [tags, next tags]."""
+
+    tagset: TagSet
+    names: list[str]
+    states: csr_array
+    transitions: np.ndarray
+
+    @property
+    def window(self) -> int:
+        return self.states.shape[1] // len(self.tagset) // 2
+
+    def pruned(self) -> "Weights":
+        """Without the weights of 0, which after an L1 penalty are nearly all."""
+        states = self.states.copy()
+        states.eliminate_zeros()
+        used = np.flatnonzero(np.diff(states.indptr))
+        names = [self.names[feature] for feature in used]
+        return Weights(self.tagset, names, states[used], self.transitions)
+
+    def strongest(self, top: int) -> dict[str, list[FeatureWeight]]:
+        """For each type, the features that speak most for one of its tags."""
+        found: dict[str, list[FeatureWeight]] = {label: [] for label in self.tagset.labels}
+        cells = self.states.tocoo()
+        for cell in np.argsort(-cells.data, kind="stable")[: np.count_nonzero(cells.data > 0)]:
+            place, tag = divmod(int(cells.col[cell]), len(self.tagset))
+            label = self.tagset.parts[tag][1]
+            if label and len(found[label]) < top:
+                weight, name = float(cells.data[cell]), self.names[cells.row[cell]]
+                found[label].append(
+                    FeatureWeight(weight, self.tagset.tags[tag], place - self.window, name)
+                )
+        return found
+
+    def state(self) -> State:
+        arrays = {part: getattr(self.states, part) for part in _SPARSE_PARTS}
+        arrays["transitions"] = self.transitions
+        settings = {"tags": self.tagset.tags, "features": self.names, "window": self.window}
+        return settings, {name: torch.tensor(array) for name, array in arrays.items()}
+
+    @classmethod
+    def from_state(cls, settings: dict[str, Any], tensors: dict[str, Tensor]) -> "Weights":
+        tagset, names = TagSet(settings["tags"]), settings["features"]
+        states = csr_array(
+            tuple(tensors[part].numpy() for part in _SPARSE_PARTS),
+            shape=(len(names), (2 * settings["window"] + 1) * len(tagset)),
+        )
+        return cls(tagset, names, states, tensors["transitions"].numpy())
