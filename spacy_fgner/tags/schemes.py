@@ -45,3 +45,27 @@ def tags_to_entities(tags: Sequence[str]) -> list[Entity]:
     if current is not None:
         entities.append(Entity(start, len(tags), current))
     return entities
+
+
+def joined_tags_to_entities(tags: Sequence[Sequence[str]]) -> list[tuple[Entity, str, str]]:
+    """Read several tags a word, as `I-ORG|B-LOC` has. Each entity has its first and last tag."""
+    found: list[tuple[Entity, str, str]] = []
+    # For each place in the last word's tags, the entity that may go on from there.
+    running: dict[int, int] = {}
+    for index, parts in enumerate(tags):
+        before, running = running, {}
+        for place, tag in enumerate(parts):
+            if tag == OUTSIDE:
+                continue
+            position, label = split_tag(tag)
+            same = [at for at, number in before.items() if found[number][0].label == label]
+            if same and position in "ILE":
+                number = before.pop(place if place in same else same[0])
+                entity, first, _ = found[number]
+                found[number] = (entity._replace(end=index + 1), first, tag)
+            else:
+                number = len(found)
+                found.append((Entity(index, index + 1, label), tag, tag))
+            if position in "BI":
+                running[place] = number
+    return found

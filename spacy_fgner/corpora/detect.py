@@ -1,0 +1,84 @@
+"""Which format a file has, and its reader."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import islice
+
+from ..errors import InputError
+from .docbin import read_docbin
+from .formats.columns import read_columns
+from .formats.dump import looks_like_dump, read_dump
+from .formats.inline import BOSON_MARK, INLINE_MARK, read_boson, read_inline
+from .formats.layout import find_layout
+from .formats.objects import JSON_START, find_table, read_json, read_table
+from .formats.standoff import PUBTATOR_TEXT, read_pubtator
+from .options import Options
+from .passage import Passage
+from .record import Record
+from .sources import Source
+from .summary import Summary
+
+FORMATS = ("columns", "table", "dump", "json", "pubtator", "brat", "inline", "boson", "docbin")
+# What users also call them.
+_ALIASES = {
+    **dict.fromkeys(("conll", "iob", "csv", "tsv"), ("table", "columns")),
+    **dict.fromkeys(("jsonl", "prodigy", "doccano", "labelstudio", "cluener"), ("json",)),
+    "ewnertc": ("dump",),
+    "spacy": ("docbin",),
+}
+_SAMPLE_LINES = 1000
+_SPREADSHEETS = (".xlsx", ".xls", ".ods", ".parquet", ".arrow")
+
+Reader = Callable[[Options, Summary], Iterator[Record | Passage]]
+
+
+def find_reader(source: Source, options: Options) -> tuple[str, Reader] | None:
+    """The name of the format, and its reader. None for a file without text."""
+    wanted = _wanted_formats(options.format)
+    if wanted == ("docbin",) or "docbin" in wanted and source.suffix == ".spacy":
+        return "docbin", partial(read_docbin, source)
+    if source.suffix in _SPREADSHEETS:
+        raise InputError(f"{source.name}: save it as CSV or JSON Lines first")
+    lines = sample_lines(source, options.encoding)
+    text = "\n".join(lines)
+    if not text.strip():
+        return None
+
+    def chosen(name: str, recognised: Callable[[], object]) -> bool:
+        return name in wanted and (len(wanted) == 1 or bool(recognised()))
+
+    try:
+        if chosen("json", lambda: JSON_START.match(text) and source.suffix.startswith(".json")):
+            return "json", partial(read_json, source)
+        if chosen("pubtator", lambda: any(map(PUBTATOR_TEXT.match, lines[:20]))):
+            return "pubtator", partial(read_pubtator, source)
+        if chosen("json", lambda: JSON_START.match(text)):
+            return "json", partial(read_json, source)
+        if "table" in wanted and (dialect := find_table(lines, options)):
+            return "table", partial(read_table, source, dialect)
+        if chosen("dump", lambda: looks_like_dump(lines)):
+            return "dump", partial(read_dump, source)
+        if "columns" in wanted and (layout := find_layout(lines, options)):
+            return "columns", partial(read_columns, source, layout)
+    except InputError as error:
+        raise InputError(f"{source.name}: {error}") from None
+    if chosen("boson", lambda: BOSON_MARK.search(text)):
+        return "boson", partial(read_boson, source)
+    if chosen("inline", lambda: INLINE_MARK.search(text)):
+        return "inline", partial(read_inline, source)
+    first = next(number for number, line in enumerate(lines, 1) if line.strip())
+    known = f"the format {options.format}" if options.format else "any known format"
+    raise source.error(first, f"found no tags or entities of {known} from here on; see --format")
+
+
+def sample_lines(source: Source, encoding: str) -> list[str]:
+    return list(islice(source.lines(encoding), _SAMPLE_LINES))
+
+
+def _wanted_formats(name: str | None) -> Sequence[str]:
+    if name is None or name == "auto":
+        return FORMATS
+    name = name.lower()
+    if name not in FORMATS and name not in _ALIASES:
+        raise InputError(f"--format: '{name}' is not one of {', '.join(FORMATS)}")
+    return _ALIASES.get(name, (name,))

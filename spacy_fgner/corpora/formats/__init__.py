@@ -1,0 +1,1 @@
+"""One reader per format. Each yields Records, or Passages where the source has no tokens."""

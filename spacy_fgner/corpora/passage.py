@@ -1,0 +1,78 @@
+"""Raw text with entities at character offsets, and its way to tokens."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from ..errors import InputError
+from ..tags.entity import Entity, outer_first
+from .language import token_bounds
+from .record import Record
+from .separators import without_separators
+
+_NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+
+
+@dataclass(slots=True)
+class Passage:
+    """One document. All offsets count characters.
+
+    sentence_starts: each but the first follows a separator.
+    tokens: where the source has them.
+    """
+
+    text: str
+    entities: list[Entity] = field(default_factory=list)
+    id: str | None = None
+    sentence_starts: Sequence[int] = (0,)
+    tokens: list[tuple[int, int]] | None = None
+
+    def mark(
+        self, start: int, end: int, label: str, repairs: Counter[str], mention: str | None = None
+    ) -> None:
+        """Add an entity, checked against the text and against the source's copy of the `mention`."""
+        if not 0 <= start < end <= len(self.text):
+            size = len(self.text)
+            raise InputError(f"offsets {start} to {end} do not lie in a text of {size} characters")
+        found = self.text[start:end]
+        if mention is not None and mention.split() != found.split():
+            if _NOT_ALPHANUMERIC.sub("", mention) != _NOT_ALPHANUMERIC.sub("", found):
+                raise InputError(
+                    f"offsets {start} to {end} give {found!r:.60}, not {mention!r:.60}"
+                )
+            repairs["mentions whose punctuation differs from the text, read by offsets"] += 1
+        if found.isspace() or not label.strip():
+            raise InputError(f"the entity at offsets {start} to {end} has no text or no type")
+        if (trimmed := found.strip()) != found:
+            repairs["entities trimmed of white space"] += 1
+            start += found.index(trimmed)
+        self.entities.append(Entity(start, start + len(trimmed), label.strip()))
+
+    def tokenized(self, lang: str | None, repairs: Counter[str]) -> Record:
+        """The text is kept as it is. A token that an entity starts or ends in is split there."""
+        text = self.text
+        edges = sorted({edge for entity in self.entities for edge in entity[:2]})
+        bounds = []
+        for start, end in self.tokens or token_bounds(text, lang):
+            if inner := edges[bisect_right(edges, start) : bisect_left(edges, end)]:
+                repairs["tokens split at the edge of an entity"] += 1
+            bounds += pairwise([start, *inner, end])
+        words, spaces, starts = [], [], []
+        done = 0
+        for start, end in [*bounds, (len(text), len(text))]:
+            # What lies between tokens, beyond one space, is a token too.
+            for left, right in ((done, start), (max(start, done), end)):
+                if left < right:
+                    words.append(text[left:right])
+                    starts.append(left)
+                    spaces.append(right == end and text[end : end + 1] == " ")
+                    done = right + spaces[-1]
+        entities = [
+            Entity(bisect_left(starts, start), bisect_left(starts, end), label)
+            for start, end, label in self.entities
+        ]
+        sentences = [bisect_left(starts, start) for start in self.sentence_starts]
+        return without_separators(Record(words, spaces, sentences, outer_first(entities), self.id))

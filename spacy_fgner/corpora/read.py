@@ -1,0 +1,120 @@
+"""Any corpus as a stream of records."""
+
+import re
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing
+from functools import partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from .detect import Reader, find_reader
+from .formats.standoff import read_brat
+from .language import CHINESE, is_chinese
+from .options import Options
+from .passage import Passage
+from .record import Record
+from .resize import grouped, within_limit
+from .sources import Source, open_sources
+from .summary import Summary
+
+# How many documents show whether a file is in Chinese.
+_SAMPLE = 50
+_NUMBERED_CHARACTER = re.compile(r".\d+", re.S)
+
+
+def read_records(
+    path: Path | str, *, summary: Summary | None = None, **options: Any
+) -> Generator[Record, None, None]:
+    """The documents of a file, a folder or an archive. `options` are the fields of `Options`.
+
+    `summary` takes note of the formats, the language and the repairs.
+    """
+    settings, summary = Options(**options), summary or Summary()
+    empty = True
+    with ExitStack() as stack:
+        for source, reader in _readers(Path(path), settings, summary, stack):
+            records = _records(reader(settings, summary), settings.lang, summary)
+            for record in grouped(records, settings.group) if settings.group else records:
+                empty = False
+                yield from _checked(record, source, summary)
+    if empty:
+        of_domain = f" of the domain '{settings.domain}'" if settings.domain else ""
+        raise InputError(f"{path}: holds no sentences{of_domain}")
+
+
+def recorded_lang(path: Path | str, **options: Any) -> str | None:
+    """The language that a converted corpus records. Chinese is also known by its characters."""
+    summary = Summary()
+    with closing(read_records(path, summary=summary, **options)) as records:
+        next(records)
+    return summary.lang
+
+
+def _readers(
+    path: Path, options: Options, summary: Summary, stack: ExitStack
+) -> Iterator[tuple[Source, Reader]]:
+    sources = stack.enter_context(open_sources(path))
+    # One file of a brat pair stands for both.
+    if path.is_file() and (other := {".txt": ".ann", ".ann": ".txt"}.get(path.suffix)):
+        if options.format in (None, "brat") and path.with_suffix(other).is_file():
+            sources += stack.enter_context(open_sources(path.with_suffix(other)))
+    by_name = {source.plain_name: source for source in sources}
+    for source in sources:
+        if source.suffix == ".txt" and source.plain_name.with_suffix(".ann") in by_name:
+            continue
+        if source.suffix == ".ann":
+            text = by_name.get(source.plain_name.with_suffix(".txt"))
+            if text is None:
+                raise InputError(f"{source.name}: the .txt file of the same name is missing")
+            found: tuple[str, Reader] | None = ("brat", partial(read_brat, source, text))
+        else:
+            found = find_reader(source, options)
+        if found:
+            if options.domain and found[0] != "dump":
+                raise InputError(f"{source.name}: is not a dump, so it has no domains")
+            summary.forms.add(found[0])
+            yield source, found[1]
+
+
+def _records(
+    items: Iterator[Record | Passage], lang: str | None, summary: Summary
+) -> Iterator[Record]:
+    """Tokens for raw text, and no spaces for Chinese."""
+    sample = list(islice(items, _SAMPLE))
+    texts = (x.text[:2000] if isinstance(x, Passage) else " ".join(x.words[:1000]) for x in sample)
+    chinese = is_chinese(" ".join(texts))
+    if chinese and summary.lang is None:
+        summary.lang = CHINESE
+    if chinese and lang in (None, "xx"):
+        lang = CHINESE
+    # A DocBin is read as spaCy would read it.
+    unspaced = (chinese or lang == CHINESE) and "docbin" not in summary.forms
+    words = [word for item in sample if isinstance(item, Record) for word in item.words]
+    numbered = unspaced and chinese and all(map(_NUMBERED_CHARACTER.fullmatch, words))
+    for item in chain(sample, items):
+        if isinstance(item, Passage):
+            item = item.tokenized(lang, summary.repairs)
+        elif unspaced:
+            item.spaces = [False] * len(item.words)
+            if numbered:
+                summary.repairs["position numbers taken off characters"] += len(item.words)
+                item.words = [w[0] if _NUMBERED_CHARACTER.fullmatch(w) else w for w in item.words]
+        if item.words:
+            yield item
+        else:
+            summary.repairs["empty documents left out"] += 1
+
+
+def _checked(record: Record, source: Source, summary: Summary) -> list[Record]:
+    if repeated := len(record.entities) - len(set(record.entities)):
+        summary.repairs["entities given twice, kept once"] += repeated
+        record.entities = list(dict.fromkeys(record.entities))
+    try:
+        records = within_limit(record)
+    except InputError as error:
+        raise InputError(f"{source.name}: {error}") from None
+    if len(records) > 1:
+        summary.repairs["documents cut to spaCy's limit of 1,000,000 characters"] += 1
+    return records

@@ -1,0 +1,57 @@
+"""Records to a DocBin file or, when they are many, to a folder of DocBin shards."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..errors import InputError
+from ..output import whole
+from .docbin import Shard
+from .record import Record
+from .summary import Summary
+
+# spaCy reads a DocBin whole. One of this size takes about 100 MB to read.
+SHARD_TOKENS = 1_000_000
+_SHARD_NAME = re.compile(r"shard-\d{5}\.spacy")
+
+
+class Writer:
+    """Writes at a fresh `path`. Nothing is complete before `close`."""
+
+    def __init__(self, path: Path, lang: str | None) -> None:
+        self.summary = Summary(lang=lang)
+        self._path, self._shard, self._written = path, Shard(lang), 0
+
+    def add(self, record: Record) -> None:
+        if len(self._shard) >= SHARD_TOKENS:
+            self._write_shard()
+        self._shard.add(record)
+        self.summary.add(record)
+
+    def close(self) -> None:
+        if self._written:
+            self._write_shard()
+        else:
+            self._path.write_bytes(self._shard.to_bytes())
+
+    def _write_shard(self) -> None:
+        self._path.mkdir(exist_ok=True)
+        (self._path / f"shard-{self._written:05}.spacy").write_bytes(self._shard.to_bytes())
+        self._shard, self._written = Shard(self.summary.lang), self._written + 1
+
+
+def write_records(records: Iterable[Record], path: Path, lang: str | None = None) -> Summary:
+    """Write whole or not at all, and count what was written."""
+    if path.suffix != ".spacy":
+        raise InputError(f"{path}: the name of the output must end in .spacy")
+    if path.is_dir() and not all(_SHARD_NAME.fullmatch(file.name) for file in path.iterdir()):
+        raise InputError(f"{path}: is a folder with other files; choose another output")
+    with whole(path) as draft:
+        writer = Writer(draft, lang)
+        for record in records:
+            writer.add(record)
+        writer.close()
+        if path.exists() and path.is_dir() != draft.is_dir():
+            # A rename cannot put a file in the place of a folder, or the other way round.
+            path.resolve().rename(draft.with_name("replaced"))
+    return writer.summary
