@@ -19,7 +19,7 @@ from .zones import in_zones
 
 def evaluate_pipeline(nlp: Language, data: Path, **reading: Any) -> Report:
     """The pipeline gets the Docs that `spacy evaluate` gives it. `reading` is for the reader."""
-    lang = recorded_lang(data)
+    lang = recorded_lang(data, **reading)
     if lang not in (None, nlp.lang):
         raise InputError(f"{data}: is in '{lang}', but the pipeline is in '{nlp.lang}'")
     words, seconds = 0, 0.0
