@@ -6,7 +6,7 @@ from spacy.util import registry
 
 
 @registry.architectures("spacy_fgner.Transformer.v1")
-def transformer(name: str = "FacebookAI/roberta-base", layer_decay: float = 1.0) -> Any:
+def transformer(name: str = "auto", layer_decay: float = 1.0) -> Any:
     from ..layers.transformer import TransformerEncoder
 
     return TransformerEncoder(name=name, layer_decay=layer_decay)
@@ -24,3 +24,60 @@ def crf_head(factored: bool = True, dropout: float = 0.1) -> Any:
     from ..layers.heads import TagHead
 
     return TagHead(crf=True, factored=factored, dropout=dropout)
+
+
+@registry.architectures("spacy_fgner.BiLSTM.v1")
+def bilstm(inner: Any, hidden: int, layers: int = 1, dropout: float = 0.0) -> Any:
+    from ..layers.lstm import LSTMEncoder
+
+    return LSTMEncoder(inner, hidden=hidden, layers=layers, dropout=dropout)
+
+
+@registry.architectures("spacy_fgner.Concatenation.v1")
+def concatenation(*parts: Any) -> Any:
+    from ..layers.combine import Concatenation
+
+    return Concatenation(*parts)
+
+
+@registry.architectures("spacy_fgner.Frozen.v1")
+def frozen(inner: Any) -> Any:
+    from ..layers.combine import Frozen
+
+    return Frozen(inner)
+
+
+@registry.architectures("spacy_fgner.ELMo.v1")
+def elmo(options: str | None, weights: str | None) -> Any:
+    from ..layers.combine import Frozen, LayerMix
+    from ..layers.elmo import LAYERS, LanguageModel
+
+    return LayerMix(Frozen(LanguageModel(options=options, weights=weights)), layers=LAYERS)
+
+
+@registry.architectures("spacy_fgner.StaticVectors.v1")
+def static_vectors() -> Any:
+    from ..layers.word_features import StaticVectors
+
+    return StaticVectors()
+
+
+@registry.architectures("spacy_fgner.Casing.v1")
+def casing() -> Any:
+    from ..layers.word_features import Casing
+
+    return Casing()
+
+
+@registry.architectures("spacy_fgner.CharacterCNN.v1")
+def character_cnn(embedding: int = 30, filters: int = 30, size: int = 3) -> Any:
+    from ..layers.word_features import CharacterCNN
+
+    return CharacterCNN(embedding=embedding, filters=filters, size=size)
+
+
+@registry.architectures("spacy_fgner.CharacterLSTM.v1")
+def character_lstm(embedding: int = 25, hidden: int = 25) -> Any:
+    from ..layers.word_features import CharacterLSTM
+
+    return CharacterLSTM(embedding=embedding, hidden=hidden)

@@ -19,7 +19,7 @@ BATCH_TOKENS = 30_000
 
 
 class Component(Pipe):
-    """Subclasses give `predict`, `set_annotations`, and for what they learn `state` and `restore`."""
+    """Subclasses give `predict` and `set_annotations`; those that learn, `state` and `restore`."""
 
     def __init__(self, name: str, scorer: Callable | None = None) -> None:
         self.name = name

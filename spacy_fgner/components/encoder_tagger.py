@@ -20,6 +20,7 @@ from ..training.survey import Survey
 from ..training.targets import allowed_tags, annotated_types
 from ..windows.batches import batch_by_pieces, encode, score_windows
 from ..windows.plan import Ruler, Window, document_windows, sentence_windows
+from ..windows.tails import get_passages, with_tails
 from ..windows.words import Words
 from .tagger import Tagger
 
@@ -56,9 +57,13 @@ class EncoderTagger(Tagger):
     def windows(self, doc: Doc, words: Words, sentence_starts: list[int]) -> list[Window]:
         """Windows whose kept words are those of the Doc, in order."""
         ruler = self.ruler(words)
-        if self.context == "sentence":
-            return sentence_windows(ruler, sentence_starts, words.breaks, self.window, GUESS_MARGIN)
-        return document_windows(ruler, sentence_starts, self.window, self.window // 10)
+        has_passages = get_passages(doc) is not None
+        if self.context == "document" and not has_passages:
+            return document_windows(ruler, sentence_starts, self.window, self.window // 10)
+        windows = sentence_windows(ruler, sentence_starts, words.breaks, self.window, GUESS_MARGIN)
+        if has_passages:
+            return with_tails(windows, doc, words, self.encoder.sizes, self.window)
+        return windows
 
     def score_windows(self, windows: Sequence[Window]) -> list[Tensor]:
         return score_windows(self.encoder, self.head, windows, self.batch_pieces)

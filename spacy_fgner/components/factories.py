@@ -59,6 +59,8 @@ def make_tagger(
     common = {"head": head, "fresh_rate": fresh_rate, "device": device, "scorer": scorer}
     if isinstance(encoder, Model):
         return SharedTagger(name, tok2vec=encoder, **common)
+    for part in encoder.modules():
+        part.vocab = nlp.vocab
     return EncoderTagger(
         name, encoder=encoder, context=context, window=window, precision=precision, **common
     )

@@ -14,10 +14,9 @@ from ..errors import InputError
 
 @registry.misc("spacy_fgner.Plan.v1")
 def plan(path: str | Path | None, epochs: float = 0, batch: int = 0, minutes: float = 0) -> Any:
-    from ..training.plan import make_plan
+    from ..training.plan import Plan
 
-    _report_input_errors_in_one_line()
-    return make_plan(Path(path) if path else None, epochs, batch, minutes)
+    return Plan(_given(path), epochs=epochs, batch=batch, minutes=minutes)
 
 
 @registry.misc("spacy_fgner.Steps.v1")
@@ -53,8 +52,7 @@ def progress(plan: Any) -> Callable:
 def corpus(path: str | Path | None, max_words: int = 0) -> Callable:
     from ..training.readers import Corpus
 
-    _report_input_errors_in_one_line()
-    return Corpus(Path(path) if path else None, max_words)
+    return Corpus(_given(path), max_words)
 
 
 @registry.readers("spacy_fgner.TrainingStream.v1")
@@ -71,9 +69,16 @@ def training_stream(
     return TrainingStream(plan, seed, example_words, join, swap, lower)
 
 
+def _given(path: str | Path | None) -> Path:
+    _report_input_errors_in_one_line()
+    if not path:
+        raise InputError("no corpus: pass --paths.train FILE and --paths.dev FILE")
+    return Path(path)
+
+
 @cache
 def _report_input_errors_in_one_line() -> None:
-    """`spacy train` would bury them in a traceback. Other errors, and caught ones, are untouched."""
+    """`spacy train` would bury them in a traceback. Other and caught errors are untouched."""
     usual = sys.excepthook
 
     def hook(kind: type[BaseException], error: BaseException, trace: Any) -> None:

@@ -18,19 +18,20 @@ class Encoder(nn.Module):
     """
 
     width: int
+    # The pipeline's vocabulary, for its language and its static vectors. The tagger sets it.
+    vocab: Any
     # The most pieces of words that a window may hold.
     max_pieces: int = 10_000
 
     def prepare(self, characters: Collection[str]) -> None:
         """`characters` are those of the training corpus."""
-        raise NotImplementedError
 
     def settings(self) -> dict[str, Any]:
         """All that `restore` needs, as JSON can hold it."""
-        raise NotImplementedError
+        return {}
 
     def restore(self, settings: dict[str, Any]) -> None:
-        raise NotImplementedError
+        """The inverse of `settings`."""
 
     def sizes(self, words: Sequence[str]) -> list[int]:
         """How many pieces each word takes: at least one."""
@@ -46,3 +47,8 @@ class Encoder(nn.Module):
     def forward(self, windows: Sequence[Sequence[str]]) -> Tensor:
         """[words of all windows in order, width]. No window is empty."""
         raise NotImplementedError
+
+
+def length_mask(lengths: Sequence[int], device: torch.device) -> Tensor:
+    """[rows, steps]: true for the real steps of padded rows."""
+    return (torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]).to(device)

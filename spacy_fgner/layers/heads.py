@@ -36,7 +36,7 @@ class TagHead(nn.Module):
         return scores @ self.factors if self.factored else scores
 
     def loss(self, scores: Tensor, lengths: list[int], allowed: Tensor) -> Tensor:
-        """Summed over words. `allowed`, [words, tags], marks the tags that agree with the labels."""
+        """Summed over words. `allowed`, [words, tags], marks the tags that the labels permit."""
         if self.learns_transitions:
             return self.crf.loss(scores, lengths, allowed)
         return (scores.logsumexp(1) - scores.masked_fill(~allowed, -torch.inf).logsumexp(1)).sum()

@@ -11,14 +11,14 @@ from torch.nn.utils.rnn import pad_sequence
 
 from ..errors import InputError
 from . import unpadded
-from .encoder import Encoder
+from .encoder import Encoder, length_mask
 from .pieces import Pieces
 
 
 class TransformerEncoder(Encoder):
     """A word's vector is the last layer's state of its first piece.
 
-    name: a model on the Hugging Face hub, or a folder.
+    name: a model on the Hugging Face hub, a folder, or "auto" for one that suits the language.
     layer_decay: each layer learns at this multiple of the rate of the one above it.
     """
 
@@ -30,7 +30,8 @@ class TransformerEncoder(Encoder):
     def prepare(self, characters: Collection[str]) -> None:
         from transformers import AutoModel
 
-        tokenizer, model = load_pretrained(self.name, AutoModel)
+        name = default_encoder(self.vocab.lang) if self.name == "auto" else self.name
+        tokenizer, model = load_pretrained(name, AutoModel)
         padding = tokenizer.pad_token_id or 0
         pieces = Pieces(
             tokenizer=tokenizer.backend_tokenizer.to_str(),
@@ -103,9 +104,14 @@ class TransformerEncoder(Encoder):
         if unpadded.fits(self.model):
             return self._unpadded(self.model, flat, lengths, wanted).float()
         padded = pad_sequence(list(flat.split(lengths)), True, self.pieces.padding)
-        mask = (torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]).to(device)
+        mask = length_mask(lengths, device)
         states = self.model(input_ids=padded, attention_mask=mask.long()).last_hidden_state
         return states[mask][wanted].float()
+
+
+def default_encoder(lang: str) -> str:
+    by_language = {"en": "FacebookAI/roberta-base", "zh": "google-bert/bert-base-chinese"}
+    return by_language.get(lang, "FacebookAI/xlm-roberta-base")
 
 
 def load_pretrained(name: str, kind: Any) -> tuple[Any, Any]:

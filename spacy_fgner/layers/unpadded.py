@@ -90,7 +90,7 @@ def _round_rows(rows: Tensor) -> Tensor:
 
 
 def _dropout(rows: Tensor, share: float) -> Tensor:
-    """As `F.dropout`, with eight masks from each random number: drawing them is most of its cost."""
+    """As `F.dropout`, with eight choices from each random number: drawing is most of its cost."""
     if not share:
         return rows
     draws = torch.empty(-(-rows.numel() // 8), dtype=torch.int64).random_(-(2**63), None)

@@ -1,6 +1,5 @@
 """Fits the length and the schedule of a run to its corpus."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 from math import ceil
 from pathlib import Path
@@ -18,16 +17,31 @@ WORDS_A_MINUTE = {"gpu": 700_000, "bfloat16": 40_000, "float32": 9_000}
 WARMUP_SHARE = 0.1
 
 
-@dataclass(frozen=True)
 class Plan:
-    """A run of `steps` steps over the corpus at `path`, each of about `batch_words` words."""
+    """A run of `steps` steps over the corpus at `path`, each of about `batch_words` words.
 
-    path: Path
-    survey: Survey
-    batch_words: int
-    steps: int
-    eval_frequency: int
-    cut_by_budget: bool
+    epochs: passes over the corpus; 0 fits them to its size.
+    batch: sentences a step; 0 fits it to the length of the run.
+    minutes: a budget of work, in minutes of two cores or of one GPU; 0 for none.
+    """
+
+    # Not a dataclass: spaCy turns those into dicts on their way to `initialize`.
+    def __init__(self, path: Path, *, epochs: float, batch: int, minutes: float) -> None:
+        if min(epochs, batch, minutes) < 0:
+            raise InputError("epochs, batch and minutes cannot be negative")
+        self.path = path
+        self.survey = survey = _survey(path, _stamp(path))
+        if not survey.labels:
+            raise InputError(f"{path}: holds no entities to learn from")
+        wanted = (epochs or _fitted_epochs(survey.words)) * survey.words
+        words = min(wanted, minutes * _words_a_minute()) if minutes else wanted
+        self.cut_by_budget = words < wanted
+        self.batch_words = ceil(batch * survey.words / survey.sentences) or _fitted_batch(words)
+        steps = ceil(words / self.batch_words)
+        # spaCy evaluates, and saves, only at multiples of the frequency: the last step must be one.
+        evaluations = min(max(steps // 100, 2), 10, steps)
+        self.eval_frequency = ceil(steps / evaluations)
+        self.steps = self.eval_frequency * evaluations
 
     @property
     def epochs(self) -> float:
@@ -51,30 +65,6 @@ class Plan:
         if self.cut_by_budget:
             text += " The budget of work cuts the run short; --vars.minutes 0 lifts it."
         return text
-
-
-def make_plan(path: Path | None, epochs: float, batch: int, minutes: float) -> Plan:
-    """Plan a run.
-
-    epochs: passes over the corpus; 0 fits them to its size.
-    batch: sentences a step; 0 fits it to the length of the run.
-    minutes: a budget of work, in minutes of two cores or of one GPU; 0 for none.
-    """
-    if path is None:
-        raise InputError("no training corpus: pass --paths.train FILE")
-    if min(epochs, batch, minutes) < 0:
-        raise InputError("epochs, batch and minutes cannot be negative")
-    survey = _survey(path, _stamp(path))
-    if not survey.labels:
-        raise InputError(f"{path}: holds no entities to learn from")
-    wanted = (epochs or _fitted_epochs(survey.words)) * survey.words
-    words = min(wanted, minutes * _words_a_minute()) if minutes else wanted
-    batch_words = ceil(batch * survey.words / survey.sentences) or _fitted_batch(words)
-    steps = ceil(words / batch_words)
-    # spaCy evaluates, and so saves, only at multiples of the frequency: the last step must be one.
-    evaluations = min(max(steps // 100, 2), 10, steps)
-    frequency = ceil(steps / evaluations)
-    return Plan(path, survey, batch_words, frequency * evaluations, frequency, words < wanted)
 
 
 def _fitted_epochs(words: int) -> float:

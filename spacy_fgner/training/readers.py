@@ -26,19 +26,16 @@ SHUFFLE_WORDS = 1_500_000
 class Corpus:
     """A corpus as it stands or, with `max_words`, a fixed random part of it."""
 
-    path: Path | None
+    path: Path
     max_words: int = 0
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
-        if self.path is None:
-            raise InputError("no corpus: pass --paths.train FILE and --paths.dev FILE")
         _check_lang(self.path, nlp)
         records = self._sample if self.max_words else read_records(self.path, lang=nlp.lang)
         return (to_example(record, nlp) for record in records)
 
     @cached_property
     def _sample(self) -> list[Record]:
-        assert self.path is not None
         random, words = Random(0), 0
         kept: list[tuple[float, int, Record]] = []
         size = max(self.max_words // 10, 1)

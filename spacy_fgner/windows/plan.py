@@ -43,7 +43,7 @@ class Ruler:
         return Window(self.words[start:end], self.pieces(start, end), kept)
 
     def cores(self, within: range, size: int, sentence_starts: Sequence[int]) -> Iterator[range]:
-        """Stretches of up to `size` pieces that tile `within`, of whole sentences where possible."""
+        """Stretches of up to `size` pieces that tile `within`, whole sentences if possible."""
         start = within.start
         while start < within.stop:
             end = min(max(self.forward(start, size), start + 1), within.stop)

@@ -49,7 +49,7 @@ class Words:
         breaks, line_starts = {0}, []
         for index, orth in enumerate(doc.to_array(ORTH).tolist()):
             text = strings[orth]
-            parts = _split(text)
+            parts = _split_token(text)
             if not parts:
                 if _EMPTY_LINE.search(text):
                     breaks.add(len(texts))
@@ -107,6 +107,9 @@ class Words:
         }
 
 
-@lru_cache(maxsize=2**16)
-def _split(token: str) -> tuple[str, ...]:
-    return () if token.isspace() else tuple(_WORD.findall(token))
+def split_words(text: str) -> list[str]:
+    """Runs of letters and digits; every other sign, and each Chinese character, stands alone."""
+    return [word for word in _WORD.findall(text) if not word.isspace()]
+
+
+_split_token = lru_cache(maxsize=2**16)(split_words)

@@ -1,0 +1,65 @@
+"""Bidirectional LSTMs."""
+
+from collections.abc import Sequence
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from .combine import Wrapper
+from .encoder import Encoder, length_mask
+
+
+class BiLSTM(nn.Module):
+    """One layer. Padded rows take torch's fused kernel, which packed sequences do not on a CPU."""
+
+    def __init__(self, width: int, hidden: int) -> None:
+        super().__init__()
+        self.ahead = nn.LSTM(width, hidden, batch_first=True)
+        self.behind = nn.LSTM(width, hidden, batch_first=True)
+
+    def forward(self, rows: Tensor, mask: Tensor) -> Tensor:
+        """[rows, steps, width] to [rows, steps, 2 × hidden]; padding reaches no real step."""
+        rows = rows.to(self.ahead.weight_ih_l0.dtype)
+        behind = reverse(self.behind(reverse(rows, mask))[0], mask)
+        return torch.cat([self.ahead(rows)[0], behind], dim=2).float()
+
+
+def reverse(rows: Tensor, mask: Tensor) -> Tensor:
+    """Turn the real steps of each row round, and leave its padding at the end."""
+    steps = torch.arange(mask.shape[1], device=mask.device)
+    order = torch.where(mask, mask.sum(1, keepdim=True) - 1 - steps, steps)
+    return rows.gather(1, order[:, :, None].expand_as(rows))
+
+
+def pad(vectors: Tensor, mask: Tensor) -> Tensor:
+    """[steps of all rows, width] to [rows, steps, width]."""
+    rows = vectors.new_zeros(*mask.shape, vectors.shape[1])
+    rows[mask] = vectors
+    return rows
+
+
+class LSTMEncoder(Wrapper):
+    """BiLSTM layers over another encoder. Dropout is variational: one mask for a whole window."""
+
+    def __init__(self, inner: Encoder, *, hidden: int, layers: int, dropout: float) -> None:
+        super().__init__(inner)
+        self.hidden, self.depth, self.dropout = hidden, layers, dropout
+
+    def build(self) -> None:
+        self.width = 2 * self.hidden
+        widths = [self.inner.width] + [self.width] * (self.depth - 1)
+        self.layers = nn.ModuleList(BiLSTM(width, self.hidden) for width in widths)
+
+    def use_precision(self, dtype: torch.dtype) -> None:
+        super().use_precision(dtype)
+        self.layers.to(dtype)
+
+    def forward(self, windows: Sequence[Sequence[str]]) -> Tensor:
+        vectors = self.inner(windows)
+        mask = length_mask(list(map(len, windows)), vectors.device)
+        rows = pad(vectors, mask)
+        for layer in self.layers:
+            kept = F.dropout(torch.ones_like(rows[:, :1]), self.dropout, self.training)
+            rows = layer(rows * kept, mask)
+        return rows[mask]

@@ -1,0 +1,88 @@
+"""Small encoders and corpora that several test files use."""
+
+import random
+import string
+from pathlib import Path
+
+import torch
+from spacy import util
+from spacy.training.initialize import init_nlp
+from spacy.training.loop import train as train_loop
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+
+ROOT = Path(__file__).parent.parent
+NAMES = {
+    "person": ["Ada", "Bob", "Ada Mae Lovelace", "Nina Simone", "Jean-Luc Ponty"],
+    "band": ["Queen", "Black Sabbath", "Godspeed You! Black Emperor"],
+    "song": ["Oh! Darling", "Yesterday", "Stop. Go", "Why? Me"],
+    "place": ["Paris", "New York"],
+}
+FILLER = "the a then left came and met heard in with later music was very good so it rained".split()  # noqa: SIM905
+SIZES = {
+    "hidden_size": 48,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 2,
+    "intermediate_size": 96,
+}
+
+
+def make_encoder(folder, model_type, **settings):
+    """A random model of a real Hugging Face class, with a tokenizer that knows the toy words."""
+    from transformers import AutoConfig, AutoModel, PreTrainedTokenizerFast
+
+    letters = [*string.ascii_letters, *string.digits, *string.punctuation]
+    known = [word for names in NAMES.values() for name in names for word in name.split()]
+    specials = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"]
+    pieces = [*specials, *letters, *(f"##{x}" for x in letters), *FILLER, *known]
+    vocab = {piece: number for number, piece in enumerate(dict.fromkeys(pieces))}
+    tokenizer = Tokenizer(models.WordPiece(vocab, unk_token="[UNK]", max_input_chars_per_word=500))
+    tokenizer.normalizer = normalizers.BertNormalizer(lowercase=False)
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    template = "$A [SEP] [CLS]" if model_type == "xlnet" else "[CLS] $A [SEP]"
+    tokenizer.post_processor = processors.TemplateProcessing(
+        template, special_tokens=[("[CLS]", 2), ("[SEP]", 3)]
+    )
+    roles = ["pad_token", "unk_token", "cls_token", "sep_token", "mask_token"]
+    named = dict(zip(roles, specials, strict=True))
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer, **named).save_pretrained(folder)
+    sizes = {
+        "xlnet": {"d_model": 48, "n_layer": 2, "n_head": 2, "d_inner": 96},
+        "distilbert": {"dim": 48, "n_layers": 2, "n_heads": 2, "hidden_dim": 96},
+    }.get(model_type, SIZES)
+    ids = {"pad_token_id": 0, "bos_token_id": 2, "eos_token_id": 3}
+    config = AutoConfig.for_model(model_type, vocab_size=len(vocab), **ids, **sizes, **settings)
+    torch.manual_seed(0)
+    AutoModel.from_config(config).save_pretrained(folder)
+    return folder
+
+
+def toy_corpus(path, documents, seed=0, names=NAMES):
+    """Inline markup in which each name always has one type, so that any model can learn it."""
+    rng = random.Random(seed)
+
+    def sentence():
+        parts = []
+        for _ in range(rng.randint(1, 3)):
+            label = rng.choice(list(names))
+            parts += rng.choices(FILLER, k=rng.randint(bool(parts), 4))
+            parts.append(f"[{rng.choice(names[label])}]({label})")
+        return " ".join(parts + rng.choices(FILLER, k=rng.randint(0, 3))) + rng.choice([" .", ""])
+
+    texts = ("\n".join(sentence() for _ in range(rng.randint(1, 5))) for _ in range(documents))
+    path.write_text("\n\n".join(texts) + "\n")
+    return path
+
+
+def train(config, corpus, output=None, dev=None, **overrides):
+    """What `spacy train configs/CONFIG.cfg` does; `vars__rate=1` stands for `--vars.rate 1`."""
+    overrides = {key.replace("__", "."): value for key, value in overrides.items()}
+    overrides = {k: str(v) if isinstance(v, Path) else v for k, v in overrides.items()}
+    paths = {"paths.train": str(corpus), "paths.dev": str(dev or corpus)}
+    loaded = util.load_config(ROOT / "configs" / f"{config}.cfg", {**paths, **overrides})
+    if output:
+        output.mkdir(exist_ok=True)
+    return train_loop(init_nlp(loaded), output)[0]
+
+
+def entities(doc):
+    return [(span.text, span.label_) for span in doc.ents]
