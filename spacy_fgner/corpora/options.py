@@ -8,12 +8,11 @@ from dataclasses import dataclass
 class Options:
     """
     lang: picks the tokenizer for raw text.
-    format: one of `detect.READERS`; recognised when None.
+    format: one of `detect.FORMATS`; recognised when None.
     tag_columns: the columns that hold entities, by name or counted from 1.
     tag_names: the tags that numbers stand for, in order.
     spans_key: the span group of a DocBin that holds entities.
     domain: the only domain to read from a dump.
-    bad_share: the share of a dump's lines that may be unreadable and left out.
     group: join this many lone sentences into each document.
     """
 
@@ -24,5 +23,4 @@ class Options:
     tag_names: Sequence[str] = ()
     spans_key: str = "entities"
     domain: str | None = None
-    bad_share: float = 0.0
     group: int = 0

@@ -33,7 +33,7 @@ class Passage:
     def mark(
         self, start: int, end: int, label: str, repairs: Counter[str], mention: str | None = None
     ) -> None:
-        """Add an entity, checked against the text and against the source's copy of the `mention`."""
+        """Add an entity, checked against the text and the source's copy of the `mention`."""
         if not 0 <= start < end <= len(self.text):
             size = len(self.text)
             raise InputError(f"offsets {start} to {end} do not lie in a text of {size} characters")

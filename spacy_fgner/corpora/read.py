@@ -34,8 +34,9 @@ def read_records(
     settings, summary = Options(**options), summary or Summary()
     empty = True
     with ExitStack() as stack:
-        for source, reader in _readers(Path(path), settings, summary, stack):
-            records = _records(reader(settings, summary), settings.lang, summary)
+        for source, form, reader in _readers(Path(path), settings, stack):
+            summary.forms.add(form)
+            records = _records(reader(settings, summary), form, settings.lang, summary)
             for record in grouped(records, settings.group) if settings.group else records:
                 empty = False
                 yield from _checked(record, source, summary)
@@ -53,13 +54,13 @@ def recorded_lang(path: Path | str, **options: Any) -> str | None:
 
 
 def _readers(
-    path: Path, options: Options, summary: Summary, stack: ExitStack
-) -> Iterator[tuple[Source, Reader]]:
+    path: Path, options: Options, stack: ExitStack
+) -> Iterator[tuple[Source, str, Reader]]:
     sources = stack.enter_context(open_sources(path))
     # One file of a brat pair stands for both.
-    if path.is_file() and (other := {".txt": ".ann", ".ann": ".txt"}.get(path.suffix)):
-        if options.format in (None, "brat") and path.with_suffix(other).is_file():
-            sources += stack.enter_context(open_sources(path.with_suffix(other)))
+    other = {".txt": ".ann", ".ann": ".txt"}.get(path.suffix)
+    if other and path.is_file() and path.with_suffix(other).is_file():
+        sources += stack.enter_context(open_sources(path.with_suffix(other)))
     by_name = {source.plain_name: source for source in sources}
     for source in sources:
         if source.suffix == ".txt" and source.plain_name.with_suffix(".ann") in by_name:
@@ -74,12 +75,11 @@ def _readers(
         if found:
             if options.domain and found[0] != "dump":
                 raise InputError(f"{source.name}: is not a dump, so it has no domains")
-            summary.forms.add(found[0])
-            yield source, found[1]
+            yield source, *found
 
 
 def _records(
-    items: Iterator[Record | Passage], lang: str | None, summary: Summary
+    items: Iterator[Record | Passage], form: str, lang: str | None, summary: Summary
 ) -> Iterator[Record]:
     """Tokens for raw text, and no spaces for Chinese."""
     sample = list(islice(items, _SAMPLE))
@@ -90,9 +90,11 @@ def _records(
     if chinese and lang in (None, "xx"):
         lang = CHINESE
     # A DocBin is read as spaCy would read it.
-    unspaced = (chinese or lang == CHINESE) and "docbin" not in summary.forms
+    unspaced = (chinese or lang == CHINESE) and form != "docbin"
     words = [word for item in sample if isinstance(item, Record) for word in item.words]
-    numbered = unspaced and chinese and all(map(_NUMBERED_CHARACTER.fullmatch, words))
+    # Some corpora add to each character its place in its word.
+    with_number = sum(bool(_NUMBERED_CHARACTER.fullmatch(word)) for word in words)
+    numbered = chinese and with_number > 0.9 * len(words)
     for item in chain(sample, items):
         if isinstance(item, Passage):
             item = item.tokenized(lang, summary.repairs)
@@ -100,7 +102,7 @@ def _records(
             item.spaces = [False] * len(item.words)
             if numbered:
                 summary.repairs["position numbers taken off characters"] += len(item.words)
-                item.words = [w[0] if _NUMBERED_CHARACTER.fullmatch(w) else w for w in item.words]
+                item.words = [word[0] + word[1:].rstrip("0123456789") for word in item.words]
         if item.words:
             yield item
         else:

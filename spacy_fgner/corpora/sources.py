@@ -125,7 +125,7 @@ def open_sources(
             members = _tar_members if _TAR.search(source.name) else _zip_members
             with _damage_reported(source.name):
                 found = dict(members(source, stack))
-            for name in sorted(filter(_is_data, found)):
+            for name in sorted(filter(is_data, found)):
                 yield from unpacked(Source(f"{source.name}/{name}", found[name]), depth + 1)
 
         files = [Source(str(file), partial(file.open, "rb")) for file in data_files(path)]
@@ -136,7 +136,7 @@ def data_files(path: Path) -> list[Path]:
     """`path` itself, or the files below it but for hidden ones, read-mes and licences."""
     if not path.is_dir():
         return [path]
-    children = sorted(child for child in path.iterdir() if _is_data(child.name))
+    children = sorted(child for child in path.iterdir() if is_data(child.name))
     return [file for child in children for file in data_files(child)]
 
 
@@ -144,7 +144,7 @@ def is_archive(name: str) -> bool:
     return name.lower().endswith(".zip") or bool(_TAR.search(name))
 
 
-def _is_data(name: str) -> bool:
+def is_data(name: str) -> bool:
     return not any(map(_NOT_DATA.fullmatch, PurePath(name).parts))
 
 

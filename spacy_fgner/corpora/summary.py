@@ -31,8 +31,14 @@ class Summary:
             f"{self.types.total():,} entities of {len(self.types):,} types"
         )
 
-    def by_type(self) -> str:
-        return ", ".join(f"{label} {count:,}" for label, count in self.types.most_common())
+    def details(self, types: Counter[str], lang: str | None) -> list[str]:
+        """Lines on how the input was read, and on the `types` and language of the output."""
+        return [
+            f"read as: {', '.join(sorted(self.forms, key=lambda form: (form.isupper(), form)))}",
+            f"language: {lang or 'not recorded (--lang records one)'}",
+            f"types: {', '.join(f'{name} {count:,}' for name, count in types.most_common())}",
+            *(self.repair_lines() or ["repairs: none"]),
+        ]
 
     def repair_lines(self) -> list[str]:
-        return [f"{repair}: {count:,}" for repair, count in self.repairs.items() if count]
+        return [f"repair: {count:,} {repair}" for repair, count in self.repairs.items() if count]

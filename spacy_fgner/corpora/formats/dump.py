@@ -9,6 +9,9 @@ from ..sources import Source
 from ..summary import Summary
 from .tags import Tags, is_tag
 
+# Nobody can mend a dump of gigabytes, so a few unreadable lines may be counted and left out.
+BAD_SHARE = 0.001
+
 NumberedLines = Iterable[tuple[int, str]]
 
 
@@ -28,19 +31,19 @@ def read_dump(source: Source, options: Options, summary: Summary) -> Iterator[Re
     lines: NumberedLines = enumerate(source.lines(options.encoding), 1)
     if options.domain:
         lines = (item for item in lines if domain_of(item[1]) == options.domain.lower())
-    return parse_dump(source, lines, options.bad_share, summary)
+    return (record for _, record in parse_dump(source, lines, 0, summary))
 
 
 def parse_dump(
     source: Source, lines: NumberedLines, bad_share: float, summary: Summary
-) -> Iterator[Record]:
-    """Up to `bad_share` of the lines may be unreadable."""
+) -> Iterator[tuple[str, Record]]:
+    """Each line with its record. Up to `bad_share` of the lines may be unreadable."""
     tags = Tags(())
     good, bad, first_error = 0, 0, None
     for number, line in lines:
         try:
             if line := line.rstrip():
-                yield _record(line, tags, summary)
+                yield line, _record(line, tags, summary)
                 good += 1
         except InputError as error:
             bad += 1

@@ -42,14 +42,13 @@ class Exports:
             return None
         if isinstance(fields.get("data"), dict):
             return self._task(fields, name)
+        # Beside a text and its spans, a list of strings holds the topics of the text.
+        spans = _first(fields, _SPAN_KEYS[:3], list)
+        has_spans = "text" in fields and spans is not None and str not in map(type, spans)
         for key in TAG_NAMES:
             tags = fields.get(key)
-            if isinstance(tags, list) and tags and isinstance(tags[0], str | int):
-                if (
-                    _first(fields, _TOKEN_KEYS[:2], list)
-                    or _first(fields, _SPAN_KEYS[:3], list) is None
-                ):
-                    return self._tagged(_first(fields, _TOKEN_KEYS, (list, str)), tags, name)
+            if not has_spans and isinstance(tags, list) and tags and isinstance(tags[0], str | int):
+                return self._tagged(_first(fields, _TOKEN_KEYS, (list, str)), tags, name)
         text = _first(fields, _TEXT_KEYS, str)
         if text is None:
             if fields.get("tokens") == []:

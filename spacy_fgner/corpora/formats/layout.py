@@ -11,9 +11,14 @@ from ..options import Options
 from .cells import SEPARATORS, TAG_NAMES, TOKEN_NAMES, Dialect, find_column, plain_name
 from .tags import Tags, is_tag
 
-DOCUMENT_MARK = re.compile(r"\s*\"?(-DOCSTART-|#\s*(newdoc|doc_id|document_id)\b)", re.I)
-_SENTENCE_NAMES = ("sentenceid", "sentid", "sentenceidx", "sentenceno", "sentencenumber")
-_SENTENCE_NAMES += ("sentenceindex", "sentencenum", "sentence", "sent", "sid")  # type: ignore[assignment]
+DOCUMENT_MARK = re.compile(
+    r"\s*\"?(-DOCSTART-|<(HEADLINE|DOC)>$|#\s*(newdoc|doc_id|document_id)\b)", re.I
+)
+_SENTENCE_NAMES = [
+    stem + ending
+    for ending in ("id", "idx", "index", "no", "nr", "num", "number", "")
+    for stem in ("sentence", "sent")
+]
 _DOCUMENT_NAMES = ("documentid", "docid", "document", "doc")
 # Phrase chunks are spelled like entities, and often stand in the column before them.
 _CHUNK = re.compile(r"[BIESLU]-(NP|VP|PP|ADJP|ADVP|SBAR|PRT|CONJP|INTJ|LST|UCP|NC|VC|PC)")

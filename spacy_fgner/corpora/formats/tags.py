@@ -93,7 +93,8 @@ class Tags(dict[str, str | None]):
         elif not count("B"):
             scheme = "IO"
         else:
-            scheme = "IOB2" if count("B.$") else "IOB1"
+            # Real IOB1 files have a few needless Bs.
+            scheme = "IOB1" if count("I") > 10 * count("B.$") else "IOB2"
         if scheme not in ("IO", "IOB1"):
             summary.repairs["entities that open with I-, read as conlleval does"] += count("[IEL]")
         summary.forms.add(scheme)
