@@ -8,6 +8,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
+from spacy.util import resolve_dot_names
 from torch import Tensor
 
 from ..errors import InputError
@@ -61,19 +62,21 @@ class FeatureCRF(EntityComponent):
         get_examples: Callable[[], Iterable[Example]],
         *,
         nlp: Language | None = None,
-        corpus: Callable[[Language], Iterable[Example]] | None = None,
+        corpus: str | None = None,
     ) -> None:
-        """Fit the weights. A streamed run shows `get_examples` only its start, so names `corpus`.
+        """Fit the weights.
 
+        A streamed run shows `get_examples` only its start, so `corpus` names a reader's section.
         A loaded pipeline still names its old corpus, and is fitted anew to `get_examples`.
         """
         if nlp is not None and self._model is None:
             if corpus is not None:
-                return self._fit(corpus(nlp))
+                (reader,) = resolve_dot_names(nlp.config.interpolate(), [corpus])
+                return self._fit(reader(nlp))
             if nlp.config["training"]["max_epochs"] == -1:
                 raise InputError(
                     f"{self.name}: with max_epochs = -1 it would see only 100 examples; "
-                    f"give it a `corpus` reader under [initialize.components.{self.name}]"
+                    f"set corpus = 'corpora.train' under [initialize.components.{self.name}]"
                 )
         self._fit(get_examples())
 

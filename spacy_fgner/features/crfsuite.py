@@ -11,11 +11,11 @@ from scipy.sparse import csr_array
 
 from ..errors import InputError
 from .corpus import NumberedCorpus
-from .weights import Progress, Recipe, Weights
+from .weights import Fitted, Progress, Recipe
 from .words import contexts
 
 
-def train_crfsuite(corpus: NumberedCorpus, recipe: Recipe, progress: Progress) -> Weights:
+def train_crfsuite(corpus: NumberedCorpus, recipe: Recipe, progress: Progress) -> Fitted:
     if corpus.partly_annotated:
         raise InputError(
             "the crfsuite trainer cannot learn from partly annotated data; choose vectorised"
@@ -52,7 +52,7 @@ def train_crfsuite(corpus: NumberedCorpus, recipe: Recipe, progress: Progress) -
     transitions = np.zeros((count, count), dtype=np.float32)
     for (before, after), weight in by_step.items():
         transitions[int(before), int(after)] = weight
-    return Weights(corpus.tagset, corpus.names, states, transitions).pruned()
+    return states, transitions
 
 
 def _attributes(corpus: NumberedCorpus, window: int) -> Iterator[list[list[str]]]:

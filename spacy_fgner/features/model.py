@@ -2,24 +2,24 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 import torch
-from torch import Tensor
+from scipy.sparse import csr_array, hstack
+from scipy.special import logit
 
 from ..layers.crf import CRF
 from ..tags.entity import Entity
 from ..windows.decoding import decode_entities
 from ..windows.words import Words
+from .sentences import start_odds
 from .weights import Weights
 from .words import EDGE_WORD, Features, contexts, features_of
 
 # The summed weights of the words met lately take up to this many floats.
 CACHE_CELLS = 2**24
-# A guessed sentence end is dropped where an entity goes on across it with this probability,
-# judged from this many words on either side.
-CROSSING = 0.5
+# Whether an entity goes on across a likely sentence end is judged from this many words each side.
 CROSSING_REACH = 6
 
 
@@ -28,8 +28,8 @@ class FeatureModel:
         self.weights, self.features = weights, features
         self.crf = CRF(weights.tagset, learned=True).requires_grad_(False)
         self.crf.transitions.copy_(torch.from_numpy(weights.transitions))
-        ends = weights.states.indptr.tolist()
-        self._cells = dict(zip(weights.names, map(slice, ends, ends[1:]), strict=True))
+        self._matrix = hstack([weights.states, csr_array(weights.starts)], format="csr")
+        self._rows = {name: row for row, name in enumerate(weights.names)}
         self._sums: dict[str, np.ndarray] = {}
 
     def predict(self, words: Sequence[Words]) -> list[dict[Entity, float]]:
@@ -38,67 +38,79 @@ class FeatureModel:
             return [{} for _ in words]
         numbers = {EDGE_WORD: 0}
         ids = np.array([numbers.setdefault(text, len(numbers)) for text in texts])
-        table = np.array([self._summed(text) for text in numbers])
-        sentences = self._sentences(words, ids, table)
-        lengths = [length for own in sentences for length in own.run_lengths()]
-        scores = _scores(table, contexts(ids, lengths, self.weights.window))
-        return decode_entities(self.crf, scores, sentences)
+        summed = self._summed(list(numbers))
+        window, width = self.weights.window, self.weights.states.shape[1]
+        by_tag = summed[:, :width].reshape(len(summed), 2 * window + 1, -1)
+        runs = _lengths(words)
+        around = contexts(ids, runs, window)
+        odds = start_odds(_add_places(summed[:, width:], around), words)
+        if starts := self._starts(odds, runs, by_tag, around):
+            words = _broken(words, starts)
+            around = contexts(ids, _lengths(words), window)
+        return decode_entities(self.crf, torch.from_numpy(_add_places(by_tag, around)), words)
 
-    def _sentences(self, words: Sequence[Words], ids: np.ndarray, table: np.ndarray) -> list[Words]:
-        """The words with a break at each guessed sentence end that no entity crosses.
+    def _starts(
+        self, odds: np.ndarray, runs: list[int], by_tag: np.ndarray, around: np.ndarray
+    ) -> list[int]:
+        """The words inside runs that more likely open a sentence than go on with an entity."""
+        edges = np.cumsum([0, *runs])
+        odds[edges[:-1]] = 0
+        likely = np.flatnonzero(odds > 0)
+        if not len(likely):
+            return []
+        after = edges.searchsorted(likely)
+        lows = np.maximum(edges[after - 1], likely - CROSSING_REACH)
+        highs = np.minimum(edges[after], likely + CROSSING_REACH)
+        sizes = highs - lows
+        shifts = lows - (sizes.cumsum() - sizes)
+        rows = np.arange(sizes.sum()) + shifts.repeat(sizes)
+        scores = torch.from_numpy(_add_places(by_tag, around[rows]))
+        marginals = self.crf.marginals(scores, sizes.tolist()).numpy()[likely - shifts]
+        goes_on = marginals[:, ~self.crf.may_start.numpy()].sum(axis=1)
+        return likely[odds[likely] > logit(goes_on.clip(0, 1))].tolist()
 
-        The model learned from sentences, and reads running text best in the same form.
-        """
-        guesses, rows, sizes, middles = [], [], [], []
-        offset = 0
-        for doc, own in enumerate(words):
-            starts = own.sentence_starts()
-            if len(starts) > len(own.breaks):
-                runs = pairwise(own.breaks)
-                first, end = next(runs)
-                for start in starts[1:-1]:
-                    if start == end:
-                        first, end = next(runs)
-                        continue
-                    low, high = max(first, start - CROSSING_REACH), min(end, start + CROSSING_REACH)
-                    guesses.append((doc, start))
-                    middles.append(len(rows) + start - low)
-                    rows += range(offset + low, offset + high)
-                    sizes.append(high - low)
-            offset += len(own)
-        if not guesses:
-            return list(words)
-        lengths = [length for own in words for length in own.run_lengths()]
-        unbroken = _scores(table, contexts(ids, lengths, self.weights.window)[rows])
-        marginals = self.crf.marginals(unbroken, sizes).numpy()[middles]
-        crossings = marginals[:, ~self.crf.may_start.numpy()].sum(axis=1)
-        breaks = [list(own.breaks) for own in words]
-        for (doc, start), crossing in zip(guesses, crossings.tolist(), strict=True):
-            if crossing < CROSSING:
-                breaks[doc].append(start)
-        return [replace(own, breaks=sorted(at)) for own, at in zip(words, breaks, strict=True)]
-
-    def _summed(self, word: str) -> np.ndarray:
-        """What this word adds to each tag's score from each place of the window, [places, tags]."""
-        total = self._sums.get(word)
-        if total is None:
-            states = self.weights.states
-            names = features_of(word, self.features)
-            cells = [slice(0), *filter(None, map(self._cells.get, names))]
-            total = np.bincount(
-                np.concatenate([states.indices[own] for own in cells]),
-                np.concatenate([states.data[own] for own in cells]),
-                minlength=states.shape[1],
+    def _summed(self, words: list[str]) -> np.ndarray:
+        """For each word, the rows of its features added up."""
+        if len(self._sums) * self._matrix.shape[1] > CACHE_CELLS:
+            self._sums = {}
+        # A name of our own, since another thread may start a new cache meanwhile.
+        sums = self._sums
+        if new := [word for word in words if word not in sums]:
+            rows, columns, ends = self._rows, [], [0]
+            for word in new:
+                columns += [rows[name] for name in features_of(word, self.features) if name in rows]
+                ends.append(len(columns))
+            present = csr_array(
+                (
+                    np.ones(len(columns), dtype=np.float32),
+                    np.array(columns, "i4"),
+                    np.array(ends, "i4"),
+                ),
+                shape=(len(new), len(rows)),
             )
-            total = total.astype(np.float32).reshape(-1, len(self.weights.tagset))
-            if len(self._sums) * total.size >= CACHE_CELLS:
-                self._sums.clear()
-            self._sums[word] = total
-        return total
+            sums.update(zip(new, (present @ self._matrix).toarray(), strict=True))
+        return np.array([sums[word] for word in words])
 
 
-def _scores(table: np.ndarray, around: np.ndarray) -> Tensor:
-    scores = table[around[:, 0], 0]
+def _add_places(table: np.ndarray, around: np.ndarray) -> np.ndarray:
+    """For each window, the sum of what its words give from their places. table: [words, places]."""
+    total = table[around[:, 0], 0]
     for place in range(1, around.shape[1]):
-        scores += table[around[:, place], place]
-    return torch.from_numpy(scores)
+        total += table[around[:, place], place]
+    return total
+
+
+def _lengths(words: Sequence[Words]) -> list[int]:
+    return [length for own in words for length in own.run_lengths()]
+
+
+def _broken(words: Sequence[Words], starts: list[int]) -> list[Words]:
+    """With further breaks at `starts`, which count through the words of all Docs."""
+    offsets = list(accumulate(map(len, words), initial=0))
+    shares = pairwise(np.searchsorted(starts, offsets).tolist())
+    return [
+        replace(own, breaks=sorted(own.breaks + [start - offset for start in starts[low:high]]))
+        if low < high
+        else own
+        for own, offset, (low, high) in zip(words, offsets, shares, strict=False)
+    ]

@@ -1,6 +1,8 @@
 """The choice between the two trainers, which minimise the same loss."""
 
+from ..layers.crf_chain import packs
 from .corpus import NumberedCorpus
+from .sentences import fit_starts
 from .vectorised import train_vectorised
 from .weights import Progress, Recipe, Weights
 
@@ -8,13 +10,24 @@ TRAINERS = ("auto", "vectorised", "crfsuite")
 
 
 def faster_trainer(corpus: NumberedCorpus) -> str:
-    return "vectorised"
+    """Compare microseconds an iteration, by formulas fitted to timings on one core.
+
+    crfsuite wins on a few hundred words, and on one very long sentence with few types.
+    """
+    words, tags = len(corpus.words), len(corpus.tagset)
+    steps = sum(len(pack.steps) for pack in packs(corpus.lengths, tags))
+    vectorised = 250 + 6 * steps + words * (0.3 + 0.015 * tags)
+    crfsuite = words * (1.4 + 0.0018 * tags**2)
+    return "vectorised" if corpus.partly_annotated or vectorised <= crfsuite else "crfsuite"
 
 
 def train(corpus: NumberedCorpus, trainer: str, recipe: Recipe, progress: Progress) -> Weights:
-    if trainer == "vectorised":
-        return train_vectorised(corpus, recipe, progress)
-    # On use only: it brings in scikit-learn, which takes a second.
-    from .crfsuite import train_crfsuite
+    fit = train_vectorised
+    if trainer == "crfsuite":
+        # On use only: it brings in scikit-learn, which tagging does not need.
+        from .crfsuite import train_crfsuite
 
-    return train_crfsuite(corpus, recipe, progress)
+        fit = train_crfsuite
+    states, transitions = fit(corpus, recipe, progress)
+    starts = fit_starts(corpus, recipe.window)
+    return Weights(corpus.tagset, corpus.names, states, transitions, starts).pruned()

@@ -14,25 +14,25 @@ from ..layers.crf_chain import Links, Steps, packs
 from ..layers.crf_marginals import expect
 from .corpus import NumberedCorpus
 from .owlqn import minimize
-from .weights import Progress, Recipe, Weights
+from .weights import Fitted, Progress, Recipe
 from .words import contexts
 
 # Words times tags in a shard. Dense arrays are made for one shard at a time.
-SHARD_CELLS = 2**23
+SHARD_CELLS = 2**24
 
 
-def train_vectorised(corpus: NumberedCorpus, recipe: Recipe, progress: Progress) -> Weights:
+def train_vectorised(corpus: NumberedCorpus, recipe: Recipe, progress: Progress) -> Fitted:
     objective = Objective(corpus, recipe)
     point = np.zeros(objective.size, dtype=np.float32)
     iterations = islice(minimize(objective, point, recipe.c1), recipe.iterations)
     for iteration, (reached, loss) in enumerate(iterations, start=1):
         point = reached
         progress(iteration, loss)
-    return objective.weights(point).pruned()
+    return objective.weights(point)
 
 
 class Objective:
-    """The negative log-likelihood with the L2 penalty, of the state weights then the transitions."""
+    """Negative log-likelihood plus L2 penalty. A point is state weights, then transitions."""
 
     def __init__(self, corpus: NumberedCorpus, recipe: Recipe) -> None:
         self.corpus, self.c2 = corpus, recipe.c2
@@ -58,10 +58,10 @@ class Objective:
             for first, end in pairwise([*firsts, len(corpus.lengths)])
         ]
 
-    def weights(self, point: np.ndarray) -> Weights:
+    def weights(self, point: np.ndarray) -> Fitted:
         layout = self.layout
         states = csr_array((point[: layout.nnz], layout.indices, layout.indptr), shape=layout.shape)
-        return Weights(self.corpus.tagset, self.corpus.names, states, self._transitions(point))
+        return states, self._transitions(point)
 
     def __call__(self, point: np.ndarray) -> tuple[float, np.ndarray]:
         loss = self.c2 * float(point @ point)

@@ -1,4 +1,4 @@
-"""What either trainer gives, and what is saved."""
+"""The trained weights, and their saved form."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,6 +14,8 @@ from ..tags.tagset import TagSet
 
 # Called after each iteration with its number and the loss, penalties included.
 Progress = Callable[[int, float], None]
+# What either trainer gives: the `states` and `transitions` of Weights.
+Fitted = tuple[csr_array, np.ndarray]
 
 _SPARSE_PARTS = ("data", "indices", "indptr")
 
@@ -38,24 +40,27 @@ class FeatureWeight(NamedTuple):
 
 @dataclass
 class Weights:
-    """states: [features, places in the window * tags]. transitions: [tags, next tags]."""
+    """states: [features, places in the window * tags]. transitions: [tags, next tags].
+    starts: [features, places in the window], for the log-odds that a word opens a sentence.
+    """
 
     tagset: TagSet
     names: list[str]
     states: csr_array
     transitions: np.ndarray
+    starts: np.ndarray
 
     @property
     def window(self) -> int:
-        return self.states.shape[1] // len(self.tagset) // 2
+        return self.starts.shape[1] // 2
 
     def pruned(self) -> "Weights":
         """Without the weights of 0, which after an L1 penalty are nearly all."""
         states = self.states.copy()
         states.eliminate_zeros()
-        used = np.flatnonzero(np.diff(states.indptr))
+        used = np.flatnonzero(np.diff(states.indptr) | self.starts.any(axis=1))
         names = [self.names[feature] for feature in used]
-        return Weights(self.tagset, names, states[used], self.transitions)
+        return Weights(self.tagset, names, states[used], self.transitions, self.starts[used])
 
     def strongest(self, top: int) -> dict[str, list[FeatureWeight]]:
         """For each type, the features that speak most for one of its tags."""
@@ -73,8 +78,8 @@ class Weights:
 
     def state(self) -> State:
         arrays = {part: getattr(self.states, part) for part in _SPARSE_PARTS}
-        arrays["transitions"] = self.transitions
-        settings = {"tags": self.tagset.tags, "features": self.names, "window": self.window}
+        arrays |= {"transitions": self.transitions, "starts": self.starts}
+        settings = {"tags": self.tagset.tags, "features": self.names}
         return settings, {name: torch.tensor(array) for name, array in arrays.items()}
 
     @classmethod
@@ -82,6 +87,6 @@ class Weights:
         tagset, names = TagSet(settings["tags"]), settings["features"]
         states = csr_array(
             tuple(tensors[part].numpy() for part in _SPARSE_PARTS),
-            shape=(len(names), (2 * settings["window"] + 1) * len(tagset)),
+            shape=(len(names), tensors["starts"].shape[1] * len(tagset)),
         )
-        return cls(tagset, names, states, tensors["transitions"].numpy())
+        return cls(tagset, names, states, tensors["transitions"].numpy(), tensors["starts"].numpy())

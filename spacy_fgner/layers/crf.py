@@ -115,21 +115,20 @@ def expect_allowed(
     scores: np.ndarray, pack: Pack, steps: Steps, allowed: np.ndarray, *, pairs: bool
 ) -> Expectation:
     """`expect` over the paths through `allowed`. A single path needs no sweep."""
-    counts = np.count_nonzero(allowed, axis=1)
-    if counts.max() > 1:
-        scores = np.where(allowed, scores, -np.inf)
-        if scores.max(axis=1).min() > -np.inf:
-            return expect(scores, pack, steps, pairs=pairs)
-    elif counts.all():
-        tags = allowed.argmax(axis=1)
-        taken = tags[pack.previous], tags[pack.count :]
-        total = scores[allowed].sum(dtype=float) + steps.scores[taken].sum(dtype=float)
+    tags = allowed.argmax(axis=1)
+    chosen = np.arange(len(tags)), tags
+    if allowed[chosen].all():
+        if np.count_nonzero(allowed) > len(tags):
+            scores = np.where(allowed, scores, -np.inf)
+            if scores.max(axis=1).min() != -np.inf:
+                return expect(scores, pack, steps, pairs=pairs)
+        taken = tags[pack.previous] * len(steps.scores) + tags[pack.count :]
+        total = float(scores[chosen].sum(dtype=float) + steps.scores.take(taken).sum(dtype=float))
         if total != -np.inf:
             if not pairs:
-                return Expectation(float(total), allowed, 0.0)
-            by_step = np.zeros_like(steps.scores)
-            np.add.at(by_step, taken, 1)
-            return Expectation(float(total), allowed, by_step)
+                return Expectation(total, allowed, 0.0)
+            counts = np.bincount(taken, minlength=steps.scores.size)
+            return Expectation(total, allowed, counts.reshape(steps.scores.shape))
     raise ValueError("The allowed tags of a sequence hold no legal path.")
 
 

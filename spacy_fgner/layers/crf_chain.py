@@ -13,6 +13,7 @@ import numpy as np
 # A pack's arrays should stay in the processor's cache. One sequence is never divided.
 PACK_SEQUENCES = 256
 PACK_CELLS = 2**22
+JOIN_CELLS = 2**18
 
 
 class Links:
@@ -91,8 +92,19 @@ class Steps:
         joined.fill(empty)
         for (sources, targets), weights in zip(self.links.blocks, self._block_weights, strict=True):
             arriving = by_tag.take(sources, axis=0)
-            joined[targets] = how.reduce(arriving if weights is None else arriving + weights)
+            joined[targets] = _join(how, arriving, weights)
         return joined.T
+
+
+def _join(how: np.ufunc, arriving: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    """Reduce `arriving + weights` over the predecessors, as many at a time as fit the cache."""
+    if weights is None:
+        return how.reduce(arriving)
+    size = max(1, JOIN_CELLS * len(weights) // (weights.size * arriving.shape[-1]))
+    joined = how.reduce(arriving[:size] + weights[:size])
+    for at in range(size, len(weights), size):
+        how(joined, how.reduce(arriving[at : at + size] + weights[at : at + size]), out=joined)
+    return joined
 
 
 class Pack:

@@ -28,15 +28,21 @@ class Expectation(NamedTuple):
 
 def expect(scores: np.ndarray, pack: Pack, steps: Steps, *, pairs: bool = False) -> Expectation:
     """scores: float32 [rows of the pack, tags], with -inf for a tag that is ruled out."""
-    tops = scores.max(axis=1, keepdims=True)
-    factors = scores - tops
+    # Over short rows, argmax is several times faster than max.
+    tops = scores[np.arange(len(scores)), scores.argmax(axis=1)]
+    factors = scores - tops[:, None]
     np.exp(factors, out=factors)
-    marginals, leaving, scales = _sweep(factors, pack.steps, steps)
+    marginals, scales = _sweep(factors, pack.steps, steps)
     ahead = _sweep(factors, pack.steps[::-1], steps.reverse)[0]
     ahead *= factors
+    if pairs:
+        # Turn `factors` into the mass that leaves each row, as in the sweep.
+        factors *= marginals
+        factors += FLOOR
+        factors *= (1 / scales)[:, None]
     overlaps = np.einsum("ij,ij->i", marginals, ahead)
     unsafe = np.unique(pack.sequences[overlaps < LEAST_OVERLAP])
-    logs = np.log(scales, dtype=np.float64) + tops[:, 0]
+    logs = np.log(scales, dtype=np.float64) + tops
     logs[pack.count :] += steps.top
     if len(unsafe):
         redone = np.isin(pack.sequences, unsafe)
@@ -46,7 +52,7 @@ def expect(scores: np.ndarray, pack: Pack, steps: Steps, *, pairs: bool = False)
     log_total = float(logs.sum())
     counts: np.ndarray | float = 0.0
     if pairs:
-        counts = (leaving.take(pack.previous, axis=0).T @ ahead[pack.count :]) * steps.factors
+        counts = (factors.take(pack.previous, axis=0).T @ ahead[pack.count :]) * steps.factors
     for sequence in unsafe:
         rows = np.flatnonzero(pack.sequences == sequence)
         exact = _expect_in_logs(scores[rows].astype(np.float64), steps, pairs)
@@ -56,20 +62,18 @@ def expect(scores: np.ndarray, pack: Pack, steps: Steps, *, pairs: bool = False)
     return Expectation(log_total, marginals, counts)
 
 
-def _sweep(
-    factors: np.ndarray, order: list[slice], steps: Steps
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each row, the mass that arrives, the mass that leaves scaled to 1, and that scale."""
-    arriving, leaving = np.ones_like(factors), np.empty_like(factors)
+def _sweep(factors: np.ndarray, order: list[slice], steps: Steps) -> tuple[np.ndarray, np.ndarray]:
+    """For each row, the mass that arrives, and the sum by which the mass that leaves is divided."""
+    arriving = np.ones_like(factors)
     scales = np.empty((len(factors), 1), dtype=factors.dtype)
     ones = np.ones((factors.shape[1], 1), dtype=factors.dtype)
     for here, following in pairwise([*order, slice(0, 0)]):
-        mass = np.multiply(arriving[here], factors[here], out=leaving[here])
+        mass = arriving[here] * factors[here]
         mass += FLOOR
         mass /= np.dot(mass, ones, out=scales[here])
         onward = arriving[following][: len(mass)]
         steps.spread(mass[: len(onward)], onward)
-    return arriving, leaving, scales[:, 0]
+    return arriving, scales[:, 0]
 
 
 def _expect_in_logs(scores: np.ndarray, steps: Steps, pairs: bool) -> Expectation:

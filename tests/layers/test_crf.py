@@ -108,6 +108,7 @@ def test_summing_by_blocks_equals_the_matrix_product(name, monkeypatch):
 @pytest.mark.parametrize("learned", [False, True])
 def test_result_depends_on_neither_batch_nor_thread(learned, monkeypatch):
     monkeypatch.setattr(crf_chain, "PACK_SEQUENCES", 16)
+    monkeypatch.setattr(crf_chain, "JOIN_CELLS", 500)
     crf = make_crf(TagSet.from_labels("abcde"), learned)
     lengths = torch.randint(1, 40, (50,)).tolist()
     scores = torch.randn(sum(lengths), len(crf.tagset)) * 3
