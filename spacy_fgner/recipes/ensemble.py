@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
-from spacy.util import get_lang_class
 
 from ..errors import InputError
 from ..output import whole
@@ -18,7 +17,7 @@ def make_ensemble(members: Sequence[Language], **settings: Any) -> Language:
     """A pipeline with the first member's tokenizer and one `fgner_vote` of these `settings`."""
     first = members[0]
     config = {"nlp": {"tokenizer": first.config.interpolate()["nlp"]["tokenizer"]}}
-    nlp = get_lang_class(first.lang).from_config(config)
+    nlp = type(first).from_config(config)
     theirs: Any = first.tokenizer
     ours: Any = nlp.tokenizer
     ours.from_bytes(theirs.to_bytes(exclude=["vocab"]), exclude=["vocab"])

@@ -87,7 +87,7 @@ def _conll(document: Document, doc: Doc) -> str:
     moved = (Entity(words_before[s], words_before[e], label) for s, e, label in all_entities(doc))
     left = dict.fromkeys(entity for entity in moved if entity.start < entity.end)
     breaks -= {0, *(word for start, end, _ in left for word in range(start + 1, end))}
-    layers = []
+    layers: list[list[str]] = []
     while left or not layers:
         layer = outermost(left)
         layers.append(entities_to_tags(layer, len(words), "IOB2"))
