@@ -22,7 +22,7 @@ th:first-child { text-align: left }
 .matrix thead td { writing-mode: vertical-rl; text-align: right; font-weight: 600; border: 0 }
 .matrix th { white-space: nowrap; position: sticky; left: 0; background: #fff }
 article { display: grid; grid-template-columns: 6.5rem minmax(0, 1fr); align-items: baseline;
-          padding: .5rem 0; border-top: 1px solid #ddd }
+          column-gap: 1rem; padding: .5rem 0; border-top: 1px solid #ddd }
 article > span { color: #5a5f66; font-size: 13px }
 article > p { margin: 0; line-height: 2.1; white-space: pre-wrap }
 mark { color: inherit; background: hsl(var(--hue) 75% 90%); border-radius: .3em;
