@@ -11,6 +11,7 @@ from .build import SPLITS, Build, Shaping, Stream, read_manifest, sha256
 from .catalogue import Entry, File
 from .ewnertc import Dump, cut_domains, find_dump
 from .fetch import DownloadFailed, download, files_under, find_files
+from .formats.standoff import brat_partner
 from .labels import LabelMap
 from .merge import common_lang
 from .read import read_records
@@ -142,7 +143,7 @@ def _split_paths(path: Path) -> dict[str, list[Path]]:
         sorted(child for child in path.iterdir() if is_data(child.name)) if path.is_dir() else []
     )
     # A brat text is read with its .ann file.
-    children = [c for c in children if c.suffix != ".txt" or c.with_suffix(".ann") not in children]
+    children = [c for c in children if c.suffix.lower() != ".txt" or not brat_partner(c)]
     paths: dict[str, list[Path]] = {split: [] for split in SPLITS}
     unnamed = []
     for child in children:
@@ -162,9 +163,8 @@ def _split_paths(path: Path) -> dict[str, list[Path]]:
 
 
 def _inputs(path: Path) -> list[Path]:
-    if path.suffix in (".ann", ".txt") and path.is_file():
-        return [file for file in map(path.with_suffix, (".ann", ".txt")) if file.is_file()]
-    return data_files(path)
+    partner = brat_partner(path)
+    return [path, partner] if partner else data_files(path)
 
 
 def _stream(*paths: Path, **options: Any) -> Stream:

@@ -48,7 +48,7 @@ def find_reader(source: Source, options: Options) -> tuple[str, Reader] | None:
         return name in wanted and (len(wanted) == 1 or bool(recognised()))
 
     try:
-        if chosen("json", lambda: JSON_START.match(text) and source.suffix.startswith(".json")):
+        if chosen("json", lambda: source.suffix in (".json", ".jsonl", ".ndjson")):
             return "json", partial(read_json, source)
         if chosen("pubtator", lambda: any(map(PUBTATOR_TEXT.match, lines[:20]))):
             return "pubtator", partial(read_pubtator, source)
@@ -58,6 +58,10 @@ def find_reader(source: Source, options: Options) -> tuple[str, Reader] | None:
             return "table", partial(read_table, source, dialect)
         if chosen("dump", lambda: looks_like_dump(lines)):
             return "dump", partial(read_dump, source)
+        # A few short sentences can line up like columns.
+        marked = sum(bool(INLINE_MARK.search(line)) for line in lines if "\t" not in line)
+        if chosen("inline", lambda: 5 * marked > sum(map(bool, lines))):
+            return "inline", partial(read_inline, source)
         if "columns" in wanted and (layout := find_layout(lines, options)):
             return "columns", partial(read_columns, source, layout)
     except InputError as error:

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -14,6 +14,7 @@ from .record import Record
 from .separators import without_separators
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+_INSIDE_WORD = re.compile("(?<=[A-Za-z])[a-z]")
 
 
 @dataclass(slots=True)
@@ -76,3 +77,22 @@ class Passage:
         ]
         sentences = [bisect_left(starts, start) for start in self.sentence_starts]
         return without_separators(Record(words, spaces, sentences, outer_first(entities), self.id))
+
+
+def with_fitting_offsets(
+    items: Iterable[Record | Passage], name: str
+) -> Iterator[Record | Passage]:
+    """Refuse a file whose offsets count in another way: most of its entities then cut a word."""
+    entities, cutting, example = 0, 0, ""
+    for item in items:
+        if isinstance(item, Passage):
+            entities += len(item.entities)
+            for start, end, _ in item.entities:
+                if _INSIDE_WORD.match(item.text, start) or _INSIDE_WORD.match(item.text, end):
+                    cutting, example = cutting + 1, example or item.text[start:end]
+        yield item
+    if cutting > 2 and cutting > 0.6 * entities:
+        raise InputError(
+            f"{name}: {cutting} of {entities} entities cut a word, as {example!r:.40} does; "
+            "offsets must count characters, the end excluded (--format takes them as they are)"
+        )

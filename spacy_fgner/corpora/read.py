@@ -10,10 +10,10 @@ from typing import Any
 
 from ..errors import InputError
 from .detect import Reader, find_reader
-from .formats.standoff import read_brat
+from .formats.standoff import brat_partner, read_brat
 from .language import CHINESE, is_chinese
 from .options import Options
-from .passage import Passage
+from .passage import Passage, with_fitting_offsets
 from .record import Record
 from .resize import grouped, within_limit
 from .sources import Source, open_sources
@@ -36,7 +36,10 @@ def read_records(
     with ExitStack() as stack:
         for source, form, reader in _readers(Path(path), settings, stack):
             summary.forms.add(form)
-            records = _records(reader(settings, summary), form, settings.lang, summary)
+            items = reader(settings, summary)
+            if form in ("json", "table") and not settings.format:
+                items = with_fitting_offsets(items, source.name)
+            records = _records(items, form, settings.lang, summary)
             for record in grouped(records, settings.group) if settings.group else records:
                 empty = False
                 yield from _checked(record, source, summary)
@@ -58,15 +61,15 @@ def _readers(
 ) -> Iterator[tuple[Source, str, Reader]]:
     sources = stack.enter_context(open_sources(path))
     # One file of a brat pair stands for both.
-    other = {".txt": ".ann", ".ann": ".txt"}.get(path.suffix)
-    if other and path.is_file() and path.with_suffix(other).is_file():
-        sources += stack.enter_context(open_sources(path.with_suffix(other)))
-    by_name = {source.plain_name: source for source in sources}
+    if partner := brat_partner(path):
+        sources += stack.enter_context(open_sources(partner))
+    by_name = {(source.plain_name.with_suffix(""), source.suffix): source for source in sources}
     for source in sources:
-        if source.suffix == ".txt" and source.plain_name.with_suffix(".ann") in by_name:
+        stem = source.plain_name.with_suffix("")
+        if source.suffix == ".txt" and (stem, ".ann") in by_name:
             continue
         if source.suffix == ".ann":
-            text = by_name.get(source.plain_name.with_suffix(".txt"))
+            text = by_name.get((stem, ".txt"))
             if text is None:
                 raise InputError(f"{source.name}: the .txt file of the same name is missing")
             found: tuple[str, Reader] | None = ("brat", partial(read_brat, source, text))

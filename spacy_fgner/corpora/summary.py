@@ -34,7 +34,7 @@ class Summary:
     def details(self, types: Counter[str], lang: str | None) -> list[str]:
         """Lines on how the input was read, and on the `types` and language of the output."""
         return [
-            f"read as: {', '.join(sorted(self.forms, key=lambda form: (form.isupper(), form)))}",
+            f"read as: {', '.join(sorted(self.forms, key=str.lower))}",
             f"language: {lang or 'not recorded (--lang records one)'}",
             f"types: {', '.join(f'{name} {count:,}' for name, count in types.most_common())}",
             *(self.repair_lines() or ["repairs: none"]),

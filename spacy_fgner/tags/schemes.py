@@ -6,7 +6,7 @@ from .entity import Entity
 
 OUTSIDE = "O"
 # The prefixes of an entity's first, middle and last word, and of a one-word entity.
-PREFIXES = {"IOB2": "BIIB", "BILOU": "BILU", "BIOES": "BIES", "IO": "IIII"}
+PREFIXES = {"IOB1": "IIII", "IOB2": "BIIB", "BILOU": "BILU", "BIOES": "BIES", "IO": "IIII"}
 
 
 def split_tag(tag: str) -> tuple[str, str]:
@@ -18,11 +18,15 @@ def split_tag(tag: str) -> tuple[str, str]:
 def entities_to_tags(entities: Iterable[Entity], length: int, scheme: str) -> list[str]:
     """Tags for entities that do not overlap."""
     first, middle, last, single = PREFIXES[scheme]
-    tags = [OUTSIDE] * length
+    tags, entities = [OUTSIDE] * length, list(entities)
     for start, end, label in entities:
         tags[start:end] = [f"{middle}-{label}"] * (end - start)
         tags[end - 1] = f"{last}-{label}"
         tags[start] = f"{single if end - start == 1 else first}-{label}"
+    if scheme == "IOB1":
+        for start, _, label in entities:
+            if start and split_tag(tags[start - 1])[1] == label:
+                tags[start] = f"B-{label}"
     return tags
 
 

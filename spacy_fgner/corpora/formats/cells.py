@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from ..sources import MAX_LINE, Source
 
@@ -15,7 +16,7 @@ TAG_NAMES = (
     *("bio", "iob", "biotag", "biotags", "iobtag", "iobtags", "entitytag", "entitylabel"),
     *("label", "labels", "tag", "tags", "entity", "entities", "ents", "spans", "wordlabels"),
 )
-SEPARATORS = ("\t", " ", ",", ";", "|")
+SEPARATORS = ("\t", ",", ";", " ", "|")
 _TITLE_LINES = 30
 _QUOTED = re.compile(r'"([^"]|"")+"')
 _SPACES = re.compile("[ \t]+")
@@ -68,7 +69,7 @@ class Dialect:
         except csv.Error as error:
             raise source.error(number, f"a quotation mark is out of place ({error})") from None
 
-    def _csv(self, lines: Iterable[str], strict: bool):  # type: ignore[no-untyped-def]
+    def _csv(self, lines: Iterable[str], strict: bool) -> Any:
         ended = (f"{line}\n" for line in lines)
         return csv.reader(ended, delimiter=self.separator, skipinitialspace=True, strict=strict)
 

@@ -11,7 +11,7 @@ from ..record import Record
 from ..resize import join
 from ..sources import Source
 from ..summary import Summary
-from .cells import plain_name
+from .cells import TAG_NAMES, TOKEN_NAMES, plain_name
 from .layout import DOCUMENT_MARK, Layout, trimmed
 from .tags import Tags
 
@@ -47,6 +47,8 @@ def read_columns(
     if document and sentences:
         yield join(sentences, document.id)
     reader.tags.report(summary)
+    if layout.width > 2:
+        summary.forms.add(f"tags in column {' and '.join(str(at + 1) for at in layout.tags)}")
 
 
 class _Reader:
@@ -55,6 +57,7 @@ class _Reader:
         self.repairs = summary.repairs
         self.tags = Tags(layout.sample_tags, options.tag_names)
         self.rows: list[list[str]] = []
+        self.sentences = 0
         self.id: str | None = None
         self.numbers: dict[int, str] = {}
 
@@ -102,11 +105,20 @@ class _Reader:
             self.id = name
         elif _SECTION.fullmatch(line) and not self.rows:
             self.repairs["section marks, such as <BODY>, left out"] += 1
-        elif layout.dialect.header and list(map(plain_name, row)) == layout.dialect.names:
+        elif self._is_header(cells):
             yield from self._end_sentence()
-            self.repairs["repeated headers left out"] += 1
+            self.repairs["header rows left out"] += 1
         else:
             raise InputError(fault)
+
+    def _is_header(self, cells: list[str]) -> bool:
+        """One that is repeated, or a first row that names only its tokens or only its tags."""
+        layout, names = self.layout, list(map(plain_name, cells))
+        if layout.dialect.header:
+            return trimmed(names) == trimmed(list(layout.dialect.names))
+        if self.rows or self.sentences or len(names) != layout.width:
+            return False
+        return names[layout.token] in TOKEN_NAMES or names[layout.tags[0]] in TAG_NAMES
 
     def _cells(self, row: list[str]) -> list[str]:
         layout = self.layout
@@ -124,7 +136,7 @@ class _Reader:
             return [",", *cells[2:]]
         if layout.dialect.header:
             cells += [""] * (width - len(cells))
-        if len(cells) == width and row[layout.token].isspace():
+        if len(cells) == width <= len(row) and row[layout.token].isspace():
             cells[layout.token] = row[layout.token]
         return cells
 
@@ -158,6 +170,7 @@ class _Reader:
         entities = [e for column in self.layout.tags for e in self.tags.entities(columns[column])]
         yield Record(list(columns[self.layout.token]), None, [0], outer_first(entities), self.id)
         self.rows.clear()
+        self.sentences += 1
         self.id = None
 
 

@@ -69,7 +69,8 @@ class Exports:
     def _tagged(self, tokens: Any, tags: list, name: str | None) -> Record:
         self._labelled = True
         words = tokens.split() if isinstance(tokens, str) else tokens or []
-        if len(words) != len(tags) and isinstance(tokens, str) and len(tokens) == len(tags):
+        if words == [tokens] and len(tokens) == len(tags):
+            # Chinese, with a tag for each character.
             words = list(tokens)
         if len(words) != len(tags):
             raise InputError(f"{len(tags)} tags for {len(words)} tokens")

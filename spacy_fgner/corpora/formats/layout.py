@@ -80,17 +80,15 @@ def _fit(dialect: Dialect, lines: Sequence[str], options: Options) -> tuple[floa
         # Of two widths that are as frequent, the narrower lacks a cell.
         width = max(widths, key=lambda size: (widths[size], size))
         fitting = [row for row in rows if len(row) == width]
+    if len(fitting) < len(rows) / 3:
+        return None
     columns = list(zip(*fitting, strict=True))
     tags = _chosen(options.tag_columns, names, width) or _tag_columns(columns, names)
     token = find_column(names, TOKEN_NAMES) if names else _token_column(columns, tags)
-    if not tags or token is None or token in tags or len(fitting) < len(rows) / 3:
+    if not tags or token is None or token in tags:
         return None
-    sentence = (
-        find_column(names, (name for name in _SENTENCE_NAMES if name != names[token]))
-        if names
-        else None
-    )
-    if sentence is None:
+    sentence = find_column(names, _SENTENCE_NAMES)
+    if sentence in (None, token):
         sentence = next((at for at in range(token) if _numbers_sentences(columns[at])), None)
     document = find_column(names, _DOCUMENT_NAMES)
     sample = [tag for column in tags for tag in columns[column] if tag]
@@ -108,20 +106,18 @@ def _chosen(wanted: Sequence[str], names: Sequence[str], width: int) -> list[int
 
 
 def _tag_columns(columns: Sequence[Column], names: Sequence[str]) -> list[int]:
+    """Several are layers of nested entities."""
     tagged = [at for at, column in enumerate(columns) if _holds_tags(column)]
-    named = find_column(names, TAG_NAMES)
-    if named is not None and (named in tagged or not tagged):
-        tagged = [at for at in tagged if names[at : at + 1] == [names[named]]] or [named]
-    elif not tagged:
-        # Types without a position, or numbers.
-        for at in (len(columns) - 1, 0):
-            outside = columns[at].count("O") + columns[at].count("0")
-            if outside >= len(columns[at]) / 5:
-                return [at]
-    elif len(tagged) == len(columns):
+    if len(tagged) == len(columns):
         # A few tokens, such as "I", can all look like tags.
         tagged = tagged[1:]
-    layers = [at for at in tagged if not _holds_chunks(columns[at])] or tagged[-1:]
+    layers = [at for at in tagged if not _holds_syntax(columns[at])]
+    if not any(len(tag) > 1 for at in layers for tag in columns[at]):
+        if (named := find_column(names, TAG_NAMES)) is not None and named not in layers:
+            return [named]
+        # Bare positions, or types without a position, or numbers.
+        plain = [at for at in (0, len(columns) - 1) if _is_often_outside(columns[at])]
+        return sorted({*tagged[-1:], *plain[-1:]})[-1:] if len(layers) < 2 else layers
     for first, second in pairwise(layers):
         if _repeats(columns[first], columns[second]):
             raise InputError(
@@ -132,15 +128,24 @@ def _tag_columns(columns: Sequence[Column], names: Sequence[str]) -> list[int]:
 
 
 def _holds_tags(column: Column) -> bool:
-    """Most cells are tags, and so are most of those that are not `O`."""
+    """Most cells are tags. Where none of them has a position, nearly all must be."""
     counts = Counter(column)
     tags = sum(count for cell, count in counts.items() if is_tag(cell))
     outside = counts["O"] + counts["o"]
+    if counts.keys() == {"I"}:
+        return False
     return 2 * tags >= len(column) and (tags > outside or 10 * tags >= 9 * len(column))
 
 
-def _holds_chunks(column: Column) -> bool:
-    inside = [tag for tag in column if tag != "O"]
+def _is_often_outside(column: Column) -> bool:
+    return 5 * (column.count("O") + column.count("0")) >= len(column)
+
+
+def _holds_syntax(column: Column) -> bool:
+    """Phrase chunks, or the edges of words, which leave no token outside."""
+    inside = [tag for tag in column if tag not in ("O", "o")]
+    if len(inside) == len(column) and (len(column) > 200 or max(map(len, column)) == 1):
+        return True
     return 2 * sum(bool(_CHUNK.fullmatch(tag)) for tag in inside) > len(inside)
 
 

@@ -122,7 +122,7 @@ def _table_rows(source: Source, dialect: Dialect, options: Options) -> Iterator[
         try:
             labels = _cell_list(row[tags].strip())
             if labels and isinstance(labels[0], str | int):
-                listed = re.fullmatch(r"\s*\[\s*['\"].*\]\s*", row[tokens], re.S)
+                listed = re.fullmatch(r"\s*\[\s*['\"‘’“”].*\]\s*", row[tokens], re.S)
                 example |= {
                     "tokens": _cell_list(row[tokens].strip()) if listed else row[tokens],
                     "tags": labels,

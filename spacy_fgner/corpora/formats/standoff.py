@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from ...errors import InputError
 from ..options import Options
@@ -42,6 +43,14 @@ def read_pubtator(source: Source, options: Options, summary: Summary) -> Iterato
             raise source.error(number, "is not id, start, end, mention and type between TABs")
     if passage:
         yield passage
+
+
+def brat_partner(path: Path) -> Path | None:
+    """The .ann file of a .txt file, or the other way round."""
+    other = {".txt": ".ann", ".ann": ".txt"}.get(path.suffix.lower())
+    if other is None or not path.is_file():
+        return None
+    return next(filter(Path.is_file, map(path.with_suffix, (other, other.upper()))), None)
 
 
 def read_brat(
