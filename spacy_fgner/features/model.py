@@ -80,12 +80,9 @@ class FeatureModel:
             for word in new:
                 columns += [rows[name] for name in features_of(word, self.features) if name in rows]
                 ends.append(len(columns))
+            ones = np.ones(len(columns), dtype=np.float32)
             present = csr_array(
-                (
-                    np.ones(len(columns), dtype=np.float32),
-                    np.array(columns, "i4"),
-                    np.array(ends, "i4"),
-                ),
+                (ones, np.array(columns, np.int32), np.array(ends, np.int32)),
                 shape=(len(new), len(rows)),
             )
             sums.update(zip(new, (present @ self._matrix).toarray(), strict=True))

@@ -29,7 +29,7 @@ def fit_starts(corpus: NumberedCorpus, window: int) -> np.ndarray:
 
     def objective(point: np.ndarray) -> tuple[float, np.ndarray]:
         by_word = (matrix @ point.reshape(-1, len(around))).T
-        odds = sum(own.take(words) for own, words in zip(by_word, around, strict=True))
+        odds = np.take_along_axis(by_word, around, axis=1).sum(axis=0)
         odds[starts] *= -1
         loss = np.maximum(odds, 0) + np.log1p(np.exp(-np.abs(odds)))
         errors = expit(odds).astype(np.float64)

@@ -4,7 +4,7 @@ A feature belongs to a word alone, and has a weight for each place in the window
 a word's weights are summed once, however often it occurs.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -40,7 +40,7 @@ def contexts(words: np.ndarray, lengths: Sequence[int] | np.ndarray, window: int
     return padded[places[:, None] + np.arange(-window, window + 1)]
 
 
-def _kind(word: str, tests: dict[str, Callable[[str], bool]]) -> str:
+def _kind(word: str, tests: Mapping[str, Callable[[str], bool]]) -> str:
     for name, test in tests.items():
         if test(word):
             return name
