@@ -1,5 +1,7 @@
 """Small encoders and corpora that several test files use."""
 
+import itertools
+import json
 import random
 import string
 from pathlib import Path
@@ -86,3 +88,47 @@ def train(config, corpus, output=None, dev=None, **overrides):
 
 def entities(doc):
     return [(span.text, span.label_) for span in doc.ents]
+
+
+def quick(encoder, epochs=20):
+    """Overrides under which a tiny random encoder learns the toy corpus."""
+    return {
+        "vars__encoder": encoder,
+        "vars__rate": 0.003,
+        "vars__epochs": epochs,
+        "vars__batch": 16,
+        "components__fgner_tagger__fresh_rate": 2.0,
+        "components__fgner_tagger__precision": "float32",
+    }
+
+
+def scored(doc):
+    return {(s.start_char, s.end_char, s.label_): s._.confidence for s in doc.spans["entities"]}
+
+
+def make_elmo(folder):
+    """A tiny random biLM in the official form: the paths of its options and its weights."""
+    import h5py
+
+    filters, width, cells = [[1, 4], [2, 8]], 8, 12
+    characters = {"activation": "relu", "filters": filters, "n_highway": 1}
+    lstm = {"cell_clip": 3, "proj_clip": 3, "use_skip_connections": True, "n_layers": 2}
+    options = {
+        "char_cnn": {**characters, "embedding": {"dim": 4}, "max_characters_per_token": 50},
+        "lstm": {**lstm, "projection_dim": width, "dim": cells},
+    }
+    shapes = {"char_embed": (261, 4), "CNN_proj/W_proj": (12, width), "CNN_proj/b_proj": (width,)}
+    for number, (size, count) in enumerate(filters):
+        shapes |= {f"CNN/W_cnn_{number}": (1, size, 4, count), f"CNN/b_cnn_{number}": (count,)}
+    for name in ("carry", "transform"):
+        shapes |= {f"CNN_high_0/W_{name}": (12, 12), f"CNN_high_0/b_{name}": (12,)}
+    for direction, depth in itertools.product(range(2), range(2)):
+        cell = f"RNN_{direction}/RNN/MultiRNNCell/Cell{depth}/LSTMCell"
+        shapes[f"{cell}/W_0"], shapes[f"{cell}/B"] = (2 * width, 4 * cells), (4 * cells,)
+        shapes[f"{cell}/W_P_0"] = (cells, width)
+    (folder / "options.json").write_text(json.dumps(options))
+    torch.manual_seed(0)
+    with h5py.File(folder / "weights.hdf5", "w") as file:
+        for name, shape in shapes.items():
+            file[name] = 0.3 * torch.randn(shape).numpy()
+    return folder / "options.json", folder / "weights.hdf5"

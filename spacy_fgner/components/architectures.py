@@ -20,10 +20,17 @@ def softmax_head(factored: bool = True, dropout: float = 0.1) -> Any:
 
 
 @registry.architectures("spacy_fgner.CRFHead.v1")
-def crf_head(factored: bool = True, dropout: float = 0.1) -> Any:
+def crf_head(factored: bool = True, dropout: float = 0.1, nested: bool = False) -> Any:
     from ..layers.heads import TagHead
 
-    return TagHead(crf=True, factored=factored, dropout=dropout)
+    return TagHead(crf=True, factored=factored, dropout=dropout, nested=nested)
+
+
+@registry.architectures("spacy_fgner.Seq2SeqHead.v1")
+def seq2seq_head(hidden: int = 256, embedding: int = 64, dropout: float = 0.1) -> Any:
+    from ..layers.seq2seq import Seq2SeqHead
+
+    return Seq2SeqHead(hidden=hidden, embedding=embedding, dropout=dropout)
 
 
 @registry.architectures("spacy_fgner.BiLSTM.v1")

@@ -17,7 +17,6 @@ from ..runtime.device import pick_precision
 from ..runtime.storage import State
 from ..tags.entity import Entity, inner_offsets, outermost
 from ..training.survey import Survey
-from ..training.targets import allowed_tags, annotated_types
 from ..windows.batches import batch_by_pieces, encode, score_windows
 from ..windows.plan import Ruler, Window, document_windows, sentence_windows
 from ..windows.tails import get_passages, with_tails
@@ -26,8 +25,6 @@ from .tagger import Tagger
 
 # Pieces in a batch. A CPU is fastest while a batch fits its cache; a GPU wants large ones.
 BATCH_PIECES = {"cpu": 1024, "cuda": 16_384}
-# How far a window of one sentence reads past a guessed end, in pieces.
-GUESS_MARGIN = 8
 
 
 class EncoderTagger(Tagger):
@@ -60,7 +57,7 @@ class EncoderTagger(Tagger):
         has_passages = get_passages(doc) is not None
         if self.context == "document" and not has_passages:
             return document_windows(ruler, sentence_starts, self.window, self.window // 10)
-        windows = sentence_windows(ruler, sentence_starts, words.breaks, self.window, GUESS_MARGIN)
+        windows = sentence_windows(ruler, sentence_starts, words.breaks, self.window)
         if has_passages:
             return with_tails(windows, doc, words, self.encoder.sizes, self.window)
         return windows
@@ -101,7 +98,7 @@ class EncoderTagger(Tagger):
         self, example: Example, words: Words, gold: list[Entity]
     ) -> Iterator[tuple[Window, list[int], Tensor]]:
         """Each window, with the lengths of its tag sequences and its allowed tags."""
-        allowed = allowed_tags(self.tagset, gold, len(words), annotated_types(example))
+        allowed = self.allowed(example, gold, len(words))
         words, around = words.holding(gold), inner_offsets(outermost(gold))
         breaks = words.breaks
         starts = [word for word in words.sentence_starts() if word not in around]

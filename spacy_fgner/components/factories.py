@@ -117,3 +117,20 @@ def make_crf(
 
     recipe = Recipe(window, c1, c2, iterations)
     return FeatureCRF(name, features=features, trainer=trainer, recipe=recipe, scorer=scorer)
+
+
+@Language.factory(
+    "fgner_cmv",
+    assigns=ASSIGNS,
+    default_config={
+        "tagger": "fgner_tagger",
+        "mode": "spread",
+        "combine": "probabilities",
+        "passes": 2,
+    },
+)
+def make_cmv(nlp: Language, name: str, tagger: str, mode: str, combine: str, passes: int) -> Any:
+    """The settings are described in docs/context.md."""
+    from .cmv import ContextVote
+
+    return ContextVote(nlp, name, tagger=tagger, mode=mode, combine=combine, passes=passes)

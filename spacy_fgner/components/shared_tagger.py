@@ -13,7 +13,6 @@ from torch import Tensor
 from ..runtime.storage import State
 from ..tags.entity import Entity
 from ..training.survey import Survey
-from ..training.targets import allowed_tags, annotated_types
 from ..windows.words import Words
 from .tagger import Tagger
 
@@ -40,7 +39,7 @@ class SharedTagger(Tagger):
         vectors = [xp2torch(array, requires_grad=True) for array in arrays]
         allowed = torch.cat(
             [
-                allowed_tags(self.tagset, entities, len(own), annotated_types(example))
+                self.allowed(example, entities, len(own))
                 for example, own, entities in zip(examples, words, gold, strict=True)
             ]
         )

@@ -1,6 +1,7 @@
 """`fgner_tagger`: an encoder and a head. This file has what holds for any source of vectors."""
 
 import sys
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -14,17 +15,20 @@ from torch import Tensor, nn
 from ..corpora.docs import to_record
 from ..errors import InputError
 from ..layers.heads import TagHead
+from ..layers.seq2seq import Seq2SeqHead
 from ..runtime.device import pick_device
 from ..runtime.storage import State
 from ..tags.entity import Entity
+from ..tags.nesting import NestedTagSet, by_depth
 from ..tags.tagset import TagSet
 from ..training.optimizer import GroupedAdamW
 from ..training.plan import Plan
 from ..training.survey import Survey
-from ..training.targets import gold_entities
-from ..windows.decoding import decode_entities
+from ..training.targets import allowed_tags, annotated_types, gold_entities
+from ..windows.decoding import decode_entities, read_entities
 from ..windows.words import Words
 from .base import EntityComponent
+from .handover import Handover
 
 
 class Tagger(EntityComponent):
@@ -36,11 +40,18 @@ class Tagger(EntityComponent):
     splits_tokens: bool
 
     def __init__(
-        self, name: str, *, head: TagHead, fresh_rate: float, device: str, scorer: Callable | None
+        self,
+        name: str,
+        *,
+        head: TagHead | Seq2SeqHead,
+        fresh_rate: float,
+        device: str,
+        scorer: Callable | None,
     ) -> None:
         super().__init__(name, scorer)
         self.head, self.fresh_rate, self.device = head, fresh_rate, pick_device(device)
         self.network = nn.ModuleDict({"head": head})
+        self.handover = Handover()
         self._tagset: TagSet | None = None
         self._optimizer: GroupedAdamW | None = None
 
@@ -50,11 +61,12 @@ class Tagger(EntityComponent):
 
     @property
     def tagset(self) -> TagSet:
-        if self._tagset is None:
-            raise InputError(f"{self.name} is not trained: call nlp.initialize() or spacy train")
+        assert self._tagset is not None
         return self._tagset
 
     def read(self, doc: Doc) -> Words:
+        if self._tagset is None:
+            raise InputError(f"{self.name} is not trained: call nlp.initialize() or spacy train")
         return Words.from_doc(doc, split=self.splits_tokens)
 
     def predict(self, docs: Sequence[Doc]) -> list[dict[Entity, float]]:
@@ -62,10 +74,29 @@ class Tagger(EntityComponent):
         if not any(words):
             return [{} for _ in docs]
         with torch.no_grad():
-            return self.decode(self.score_words(docs, words), words)
+            scores = self.score_words(docs, words)
+            self.handover.give(docs, words, scores)
+            return self._decode(scores, words)
 
-    def decode(self, scores: Tensor, words: Sequence[Words]) -> list[dict[Entity, float]]:
-        return decode_entities(self.head.crf, scores, words)
+    def _decode(self, scores: Tensor, words: Sequence[Words]) -> list[dict[Entity, float]]:
+        if isinstance(self.head, TagHead):
+            return decode_entities(self.head.crf, scores, words)
+        tags, chances = self.head.decode(scores, [n for own in words for n in own.run_lengths()])
+        layers = [
+            read_entities(self.head.tagset, *layer, words)
+            for layer in zip(tags.T.tolist(), chances.T.tolist(), strict=True)
+        ]
+        return [dict(ChainMap(*found)) for found in zip(*layers, strict=True)]
+
+    def allowed(self, example: Example, gold: list[Entity], length: int) -> Tensor:
+        """The targets of the head's loss, a row for each word."""
+        annotated = annotated_types(example)
+        if isinstance(self.head, TagHead):
+            return allowed_tags(self.tagset, gold, length, annotated)
+        tagset, depth = self.head.tagset, self.head.depth
+        layers = [*by_depth(gold), *[[]] * depth][:depth]
+        allowed = [allowed_tags(tagset, layer, length, annotated) for layer in layers]
+        return torch.stack([*allowed, allowed_tags(tagset, [], length, None)], dim=1)
 
     def initialize(
         self,
@@ -78,13 +109,19 @@ class Tagger(EntityComponent):
         survey = plan.survey if plan else Survey.of(to_record(eg.y) for eg in get_examples())
         if not survey.labels:
             raise InputError(f"{self.name}: the training examples hold no entities")
-        if survey.inner:
+        if self.head.nested:
+            tagset: TagSet = NestedTagSet.from_stacks(survey.labels, survey.stacks)
+            lost, why = survey.crossing, "cross another, which no stack of tags can hold"
+        else:
+            tagset = TagSet.from_labels(survey.labels)
+            lost, why = survey.inner, "lie inside or across another; nested_crf.cfg learns nesting"
+        if lost:
+            total = survey.labels.total()
             print(
-                f"{self.name} is flat: it leaves out {survey.inner:,} of "
-                f"{survey.labels.total():,} entities, which lie inside or across another.",
+                f"{self.name} leaves out {lost:,} of {total:,} entities: they {why}.",
                 file=sys.stderr,
             )
-        self._build(self.prepare_vectors(survey, get_examples), TagSet.from_labels(survey.labels))
+        self._build(self.prepare_vectors(survey, get_examples), tagset)
         self._ready()
 
     def update(
@@ -131,11 +168,12 @@ class Tagger(EntityComponent):
 
     def restore(self, settings: dict[str, Any], tensors: dict[str, Tensor]) -> None:
         if settings:
-            self._build(settings["width"], TagSet(settings["tags"]))
+            kind = NestedTagSet if self.head.nested else TagSet
+            self._build(settings["width"], kind(settings["tags"]))
             self.network.load_state_dict(tensors, assign=True)
             self._ready()
 
-    def _build(self, width: int, tagset: TagSet) -> None:
+    def _build(self, width: int, tagset: Any) -> None:
         self._tagset, self._width, self._optimizer = tagset, width, None
         self.head.build(width, tagset)
 

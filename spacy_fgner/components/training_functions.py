@@ -31,7 +31,9 @@ def eval_frequency(plan: Any) -> int:
 
 @registry.schedules("spacy_fgner.Rate.v1")
 def rate(plan: Any, peak: float) -> Iterator[float]:
-    return (peak * plan.rate_factor(step) for step in count())
+    from ..training.plan import rate_factor
+
+    return (peak * rate_factor(step, plan.steps) for step in count())
 
 
 @registry.batchers("spacy_fgner.Batcher.v1")
@@ -60,13 +62,14 @@ def training_stream(
     plan: Any,
     seed: int = 0,
     example_words: int = 170,
+    per_sentence: bool = False,
     join: float = 0.0,
     swap: float = 0.0,
     lower: float = 0.0,
 ) -> Callable:
     from ..training.readers import TrainingStream
 
-    return TrainingStream(plan, seed, example_words, join, swap, lower)
+    return TrainingStream(plan, seed, example_words, per_sentence, join, swap, lower)
 
 
 def _given(path: str | Path | None) -> Path:

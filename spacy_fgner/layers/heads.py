@@ -5,6 +5,8 @@ from collections.abc import Iterator
 import torch
 from torch import Tensor, nn
 
+from ..tags.nesting import JOINER
+from ..tags.schemes import split_tag
 from ..tags.tagset import TagSet
 from .crf import CRF
 
@@ -12,43 +14,68 @@ from .crf import CRF
 _TRANSITION_BOOST = 10.0
 
 
-class TagHead(nn.Module):
-    """A softmax for each word or, with `crf`, a CRF over the sentence.
+class TagScores(nn.Linear):
+    """With `factored`, a tag's score is a score for its type plus one for its position.
 
-    With `factored`, a tag's score is a score for its type plus one for its position, so that
-    rare types learn their boundaries from all the others.
+    Rare types then learn their boundaries from all the others.
     """
 
-    def __init__(self, *, crf: bool, factored: bool, dropout: float) -> None:
+    factors: Tensor | None
+
+    def __init__(self, width: int, tagset: TagSet, *, factored: bool) -> None:
+        factors = _factors(tagset) if factored else None
+        super().__init__(width, len(tagset if factors is None else factors))
+        self.register_buffer("factors", factors, persistent=False)
+
+    def forward(self, input: Tensor) -> Tensor:
+        scores = super().forward(input)
+        return scores if self.factors is None else scores @ self.factors
+
+
+class TagHead(nn.Module):
+    """A softmax for each word or, with `crf`, a CRF. With `nested`, a class is a stack of tags."""
+
+    def __init__(self, *, crf: bool, factored: bool, dropout: float, nested: bool = False) -> None:
         super().__init__()
-        self.learns_transitions, self.factored = crf, factored
+        self.learns_transitions, self.factored, self.nested = crf, factored, nested
         self.dropout = nn.Dropout(dropout)
 
     def build(self, width: int, tagset: TagSet) -> None:
         self.crf = CRF(tagset, learned=self.learns_transitions)
-        factors = _factors(tagset) if self.factored else None
-        self.register_buffer("factors", factors, persistent=False)
-        self.linear = nn.Linear(width, len(tagset if factors is None else factors))
+        self.scores = TagScores(width, tagset, factored=self.factored)
 
     def forward(self, vectors: Tensor) -> Tensor:
         """[words, width] to [words, tags]."""
-        scores = self.linear(self.dropout(vectors))
-        return scores @ self.factors if self.factored else scores
+        return self.scores(self.dropout(vectors))
 
     def loss(self, scores: Tensor, lengths: list[int], allowed: Tensor) -> Tensor:
         """Summed over words. `allowed`, [words, tags], marks the tags that the labels permit."""
         if self.learns_transitions:
             return self.crf.loss(scores, lengths, allowed)
-        return (scores.logsumexp(1) - scores.masked_fill(~allowed, -torch.inf).logsumexp(1)).sum()
+        return softmax_loss(scores, allowed)
+
+    def probabilities(self, scores: Tensor, lengths: list[int]) -> Tensor:
+        return self.crf.marginals(scores, lengths) if self.learns_transitions else scores.softmax(1)
 
     def rate_factors(self, fresh: float) -> Iterator[tuple[Tensor, float]]:
-        yield from ((parameter, fresh) for parameter in self.linear.parameters())
+        yield from ((parameter, fresh) for parameter in self.scores.parameters())
         yield from ((parameter, fresh * _TRANSITION_BOOST) for parameter in self.crf.parameters())
 
 
+def softmax_loss(scores: Tensor, allowed: Tensor) -> Tensor:
+    return (scores.logsumexp(1) - scores.masked_fill(~allowed, -torch.inf).logsumexp(1)).sum()
+
+
 def _factors(tagset: TagSet) -> Tensor:
-    """[factors, tags]: one where a tag has that position or that type."""
-    names = [[("position", position), ("type", label)] for position, label in tagset.parts]
+    """[factors, tags]: one where a tag has that position or that type at that depth."""
+    names = [
+        [
+            (depth, kind, value)
+            for depth, part in enumerate(tag.split(JOINER))
+            for kind, value in enumerate(split_tag(part))
+        ]
+        for tag in tagset.tags
+    ]
     rows = {name: row for row, name in enumerate(sorted({n for tag in names for n in tag}))}
     factors = torch.zeros(len(rows), len(tagset))
     for column, tag in enumerate(names):

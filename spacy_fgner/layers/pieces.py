@@ -33,6 +33,17 @@ class Pieces:
         self._bare_spaces = {self._tokenizer.token_to_id(space) for space in "▁Ġ"}
         self._cache: dict[str, list[int]] = {}
 
+    @classmethod
+    def of(cls, tokenizer: Any) -> "Pieces":
+        """From a tokenizer of the transformers library."""
+        padding = tokenizer.pad_token_id or 0
+        return cls(
+            tokenizer=tokenizer.backend_tokenizer.to_str(),
+            unknown=padding if tokenizer.unk_token_id is None else tokenizer.unk_token_id,
+            separator=padding if tokenizer.sep_token_id is None else tokenizer.sep_token_id,
+            padding=padding,
+        )
+
     def __call__(self, words: Sequence[str]) -> list[list[int]]:
         if len(self._cache) > _CACHED_WORDS:
             self._cache = {}

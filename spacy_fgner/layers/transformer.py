@@ -32,14 +32,7 @@ class TransformerEncoder(Encoder):
 
         name = default_encoder(self.vocab.lang) if self.name == "auto" else self.name
         tokenizer, model = load_pretrained(name, AutoModel)
-        padding = tokenizer.pad_token_id or 0
-        pieces = Pieces(
-            tokenizer=tokenizer.backend_tokenizer.to_str(),
-            unknown=padding if tokenizer.unk_token_id is None else tokenizer.unk_token_id,
-            separator=padding if tokenizer.sep_token_id is None else tokenizer.sep_token_id,
-            padding=padding,
-        )
-        self._adopt(model, pieces)
+        self._adopt(model, Pieces.of(tokenizer))
 
     def settings(self) -> dict[str, Any]:
         config = self.model.config.to_dict()
@@ -70,9 +63,7 @@ class TransformerEncoder(Encoder):
         return list(map(len, self.pieces(words)))
 
     def use_precision(self, dtype: torch.dtype) -> None:
-        # Parameters only: buffers such as rotary frequencies need their float32.
-        for parameter in self.parameters():
-            parameter.data = parameter.data.to(dtype)
+        cast_parameters(self, dtype)
         self._unpadded = unpadded.Unpadded()
 
     def train(self, mode: bool = True) -> Self:
@@ -107,6 +98,12 @@ class TransformerEncoder(Encoder):
         mask = length_mask(lengths, device)
         states = self.model(input_ids=padded, attention_mask=mask.long()).last_hidden_state
         return states[mask][wanted].float()
+
+
+def cast_parameters(module: torch.nn.Module, dtype: torch.dtype) -> None:
+    """Parameters only: buffers such as rotary frequencies need their float32."""
+    for parameter in module.parameters():
+        parameter.data = parameter.data.to(dtype)
 
 
 def default_encoder(lang: str) -> str:

@@ -47,13 +47,6 @@ class Plan:
     def epochs(self) -> float:
         return self.steps * self.batch_words / self.survey.words
 
-    def rate_factor(self, step: int) -> float:
-        """A linear warm-up, then a linear decay that is not quite zero at the last step."""
-        warmup = max(1.0, WARMUP_SHARE * self.steps)
-        return max(
-            0.0, min((step + 1) / warmup, (self.steps + 1 - step) / (self.steps + 1 - warmup))
-        )
-
     def describe(self) -> str:
         survey = self.survey
         share = f"{self.epochs:.1f} times" if self.epochs >= 1 else f"{self.epochs:.1%} of it"
@@ -65,6 +58,12 @@ class Plan:
         if self.cut_by_budget:
             text += " The budget of work cuts the run short; --vars.minutes 0 lifts it."
         return text
+
+
+def rate_factor(step: int, steps: int) -> float:
+    """A linear warm-up, then a linear decay that is not quite zero at the last step."""
+    warmup = max(1.0, WARMUP_SHARE * steps)
+    return max(0.0, min((step + 1) / warmup, (steps + 1 - step) / (steps + 1 - warmup)))
 
 
 def _fitted_epochs(words: int) -> float:

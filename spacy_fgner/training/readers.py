@@ -16,7 +16,7 @@ from ..corpora.record import Record
 from ..errors import InputError
 from .augment import collect_mentions, lower_case, swap_mentions
 from .plan import Plan
-from .reshape import cut, join
+from .reshape import cut, join, window_per_sentence
 
 # The most words held for shuffling: about 100 MB.
 SHUFFLE_WORDS = 1_500_000
@@ -36,16 +36,18 @@ class Corpus:
 
     @cached_property
     def _sample(self) -> list[Record]:
-        random, words = Random(0), 0
+        random, words, total = Random(0), 0, 0
         kept: list[tuple[float, int, Record]] = []
         size = max(self.max_words // 10, 1)
         parts = (part for record in read_records(self.path) for part in cut(record, size, size))
         for index, record in enumerate(parts):
             heappush(kept, (random.random(), index, record))
-            words += len(record.words)
+            words, total = words + len(record.words), total + len(record.words)
             while words > self.max_words and len(kept) > 1:
                 words -= len(heappop(kept)[2].words)
-        return [record for _, _, record in kept]
+        if words < total:
+            print(f"Using a fixed random {words:,} of the {total:,} words of {self.path}.")
+        return [record for _, _, record in sorted(kept, key=lambda item: item[1])]
 
 
 @dataclass
@@ -53,6 +55,7 @@ class TrainingStream:
     """Shuffled examples without end, in flat memory. The plan says when training stops.
 
     example_words: documents are cut to about this length, at other places in each epoch.
+    per_sentence: instead, every sentence opens an example, as in Luoma and Pyysalo (2020).
     join: the share of lone sentences that are joined with others, as in running text.
     swap: the share of mentions replaced by another of their type.
     lower: the share of examples put in lower case.
@@ -61,6 +64,7 @@ class TrainingStream:
     plan: Plan
     seed: int
     example_words: int
+    per_sentence: bool
     join: float
     swap: float
     lower: float
@@ -80,14 +84,19 @@ class TrainingStream:
 
     def _shuffled_parts(self, random: Random) -> Iterator[list[Record]]:
         """One epoch, in parts that fit in memory. Each part is a sample of the whole corpus."""
-        parts = -(-self.plan.survey.words // SHUFFLE_WORDS)
-        seed, size = random.random(), self.example_words
+        seed, size, survey = random.random(), self.example_words, self.plan.survey
+        words = survey.sentences * size if self.per_sentence else survey.words
+        parts = -(-words // SHUFFLE_WORDS)
         for part in range(parts):
             lots = Random(seed)
             records = [
                 piece
                 for record in read_records(self.plan.path)
-                for piece in cut(record, size, lots.randint(1, size))
+                for piece in (
+                    window_per_sentence(record, size)
+                    if self.per_sentence
+                    else cut(record, size, lots.randint(1, size))
+                )
                 if piece.words and lots.randrange(parts) == part
             ]
             random.shuffle(records)

@@ -37,6 +37,20 @@ def cut(record: Record, size: int, first_size: int) -> Iterator[Record]:
         )
 
 
+def window_per_sentence(record: Record, size: int) -> Iterator[Record]:
+    """Each sentence with those that follow it, round to the document's start, up to `size` words."""
+    sentences = list(cut(record, 1, 1))
+    for first in range(len(sentences)):
+        window, words = [], 0
+        for place in range(first, first + len(sentences)):
+            sentence = sentences[place % len(sentences)]
+            words += len(sentence.words)
+            if window and words > size:
+                break
+            window.append(sentence)
+        yield join(window)
+
+
 def join(records: Sequence[Record]) -> Record:
     """One record of several, which must have the same types annotated."""
     joined = Record([], None, [], [], annotated=records[0].annotated)

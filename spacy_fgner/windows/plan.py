@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+# How far a window of whole sentences reads past a guessed end, in pieces.
+GUESS_MARGIN = 8
+
 
 class Window(NamedTuple):
     """Words for an encoder. Those in `kept` are tagged; the others are their context."""
@@ -65,13 +68,13 @@ def document_windows(
 
 
 def sentence_windows(
-    ruler: Ruler, sentence_starts: Sequence[int], breaks: Sequence[int], size: int, margin: int
+    ruler: Ruler, sentence_starts: Sequence[int], breaks: Sequence[int], size: int
 ) -> list[Window]:
     """A window for each sentence. It reads on past an end that is only a guess."""
     windows = []
     for start, end in pairwise(sentence_starts):
         run = bisect_right(breaks, start)
         within = range(breaks[run - 1], breaks[run])
-        cores = ruler.cores(range(start, end), size - 2 * margin, sentence_starts)
-        windows += [ruler.window(core, margin, within) for core in cores]
+        cores = ruler.cores(range(start, end), size - 2 * GUESS_MARGIN, sentence_starts)
+        windows += [ruler.window(core, GUESS_MARGIN, within) for core in cores]
     return windows

@@ -1,0 +1,140 @@
+"""The steps of project.yml. They run in the project's folder.
+
+Which corpus is chosen is known only once `convert` has run, and project.yml cannot name it. So
+each step leaves a small note under `.steps/`, and spaCy skips a step by the notes that it reads.
+"""
+
+import json
+import subprocess
+import sys
+from importlib import metadata
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from spacy.cli.train import train as spacy_train
+from spacy.util import load_config
+
+from ..corpora.docs import to_doc
+from ..corpora.project import prepare
+from ..corpora.read import read_records, recorded_lang
+from ..errors import InputError
+from ..output import whole
+from ..scoring.page import render_page
+from ..training.reshape import cut
+from .evaluate import evaluate_pipeline
+from .load import load_pipeline
+from .package import fingerprint, package_pipeline
+from .wheels import files_in
+
+NOTES = Path(".steps")
+_ROW = "{:<24}{:>8}{:>8}{:>8}{:>10}{:>10}"
+
+
+def convert(*, corpus: str, domain: str, dump: str, lang: str) -> None:
+    for note in NOTES.glob("*.json"):
+        if not Path(json.loads(note.read_bytes())["path"]).exists():
+            note.unlink()
+    name = prepare(Path.cwd(), corpus=corpus, domain=domain, dump=dump, lang=lang or None)
+    _write_note("corpus", Path("corpus", name), name=name)
+    print(f"The chosen corpus is {name}.")
+
+
+def train(config: str, settings: dict[str, Any], name: str | None = None) -> Path:
+    """Train on the chosen corpus. `settings` override the config; empty ones are left out."""
+    corpus, path = read_note("corpus"), Path("configs", f"{config}.cfg")
+    overrides = {key: value for key, value in settings.items() if value != ""}
+    known = load_config(path, interpolate=False)
+    for section, key in (dotted.split(".", 1) for dotted in overrides):
+        if section in ("vars", "paths") and key not in known.get(section, {}):
+            raise InputError(f"{path}: has no {section}.{key} to set")
+    files = {f"paths.{split}": str(split_path(split)) for split in ("train", "dev")}
+    lang = recorded_lang(split_path("train"))
+    overrides |= files | ({"nlp.lang": lang} if lang else {})
+    output = Path("training", corpus["name"], name or config)
+    # `spacy train` deletes model-best as it starts; a failed run must leave the earlier one.
+    with whole(output) as draft:
+        spacy_train(path, draft, overrides=overrides)
+    _write_note(f"train-{name or config}", output / "model-best", corpus=corpus)
+    print(f"The model is in {output / 'model-best'}.")
+    return output / "model-best"
+
+
+def trained(name: str) -> Path:
+    note = read_note(f"train-{name}")
+    if note["corpus"] != read_note("corpus"):
+        raise InputError(f"{note['path']}: was trained on another corpus; run the train step")
+    return Path(note["path"])
+
+
+def evaluate(models: dict[str, Path], table: str) -> None:
+    """Score each model on the test split, and print and save one table of them all."""
+    corpus = read_note("corpus")["name"]
+    folder = Path("metrics", corpus)
+    rows = [f"{corpus}, test split", _ROW.format("", "P", "R", "F1", "macro F1", "words/s")]
+    for name, model in models.items():
+        report = evaluate_pipeline(load_pipeline(model), split_path("test"))
+        scores = report.scores(None)
+        _write(folder / f"{name}.json", json.dumps(scores, indent=2, ensure_ascii=False))
+        _write(folder / f"{name}.html", render_page(f"{name} on {corpus}", report, scores))
+        figures = [f"{100 * scores[f'ents_{key}']:.1f}" for key in ("p", "r", "f", "macro_f")]
+        rows.append(_ROW.format(name, *figures, f"{report.words_per_second:,.0f}"))
+    _write(folder / f"{table}.txt", "\n".join(rows))
+    _write_note(f"evaluate-{table}", folder / f"{table}.txt")
+    print(*rows, f"Scores by type and the errors are in {folder}/.", sep="\n")
+
+
+def package(config: str) -> None:
+    wheel, _ = package_pipeline(trained(config), _model_name(), Path("packages"), None)
+    _write_note("package", wheel)
+    print(f"Wrote {wheel}, and beside it the spacy_fgner wheel that it needs elsewhere.")
+
+
+def install() -> None:
+    wheel = Path(read_note("package")["path"])
+    name, version = wheel.name.split("-")[:2]
+    if version in (found.version for found in metadata.distributions(name=name)):
+        print(f"Skipping: {name} {version} is installed.")
+        return
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-index", str(wheel)]
+    if subprocess.run(pip, check=False).returncode:
+        raise InputError(f"{wheel}: pip could not install it")
+    print(f"Installed {name} {version}.")
+
+
+def show() -> None:
+    name = _model_name()
+    nlp = load_pipeline(name)
+    firsts = (next(cut(record, 1, 1)) for record in read_records(split_path("test")))
+    for record in islice(firsts, 3):
+        text = to_doc(record, nlp.vocab).text.strip()
+        for span in reversed(nlp(text).ents):
+            text = f"{text[: span.start_char]}[{span.text}]({span.label_}){text[span.end_char :]}"
+        print(text, end="\n\n")
+    print(f'Load it with:  nlp = spacy.load("{name}")')
+
+
+def split_path(split: str) -> Path:
+    return Path(read_note("corpus")["path"], f"{split}.spacy")
+
+
+def read_note(step: str) -> dict[str, Any]:
+    path = NOTES / f"{step}.json"
+    if not path.exists():
+        raise InputError(f"the step '{step}' has not run yet: python -m spacy project run all")
+    return json.loads(path.read_bytes())
+
+
+def _write_note(step: str, path: Path, **facts: Any) -> None:
+    files = files_in(path, "").values() if path.is_dir() else [path]
+    note = {"path": path.as_posix(), "hash": fingerprint(files), **facts}
+    _write(NOTES / f"{step}.json", json.dumps(note))
+
+
+def _write(path: Path, text: str) -> None:
+    with whole(path) as draft:
+        draft.write_text(text + "\n", "utf-8")
+
+
+def _model_name() -> str:
+    return f"fgner_{read_note('corpus')['name']}"

@@ -1,0 +1,113 @@
+"""What holds for raw text, with and without the context vote."""
+
+import pickle
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import spacy
+from helpers import FILLER, entities, scored
+from spacy.tokens import Doc, DocBin
+
+TEXTS = [
+    "Ada met Queen in New York.",
+    "",
+    "then Bob heard Yesterday. Nina Simone left Paris\nBlack Sabbath came later",
+    " ",
+    "it rained so Jean-Luc Ponty left. " * 30,
+    "Hi.\n\n\n",
+]
+
+
+@pytest.fixture(scope="module", params=["document", "sentence", "cmv"])
+def nlp(request, toy_model):
+    if request.param != "cmv":
+        return spacy.load(toy_model, config={"components.fgner_tagger.context": request.param})
+    nlp = spacy.load(toy_model)
+    nlp.add_pipe("fgner_cmv")
+    return nlp
+
+
+def filler(words):
+    return " ".join(random.Random(words).choices(FILLER, k=words))
+
+
+def assert_same(docs, others):
+    for doc, other in zip(docs, others, strict=True):
+        assert doc.text == other.text
+        assert scored(doc) == pytest.approx(scored(other), abs=1e-4)
+
+
+@pytest.mark.parametrize("joint", [". ", " "])
+def test_a_name_after_3000_words_is_found(nlp, joint):
+    text = joint.join([filler(10)] * 300) + joint + "then Nina Simone came"
+    assert entities(nlp(text)) == [("Nina Simone", "person")]
+
+
+def test_a_name_stays_whole_at_every_offset(nlp):
+    texts = [f"{filler(n)} Ada Mae Lovelace {filler(70)}" for n in range(1, 130)]
+    for doc in nlp.pipe(texts):
+        assert entities(doc) == [("Ada Mae Lovelace", "person")]
+
+
+@pytest.mark.parametrize(
+    "token", ["xq" * 2000, "\u200b", "\u00ad", "\ufe0f", "\ufffd", "🎸", "[SEP]", "</s>", "\0"]
+)
+def test_labels_stay_on_their_words_after_an_odd_token(nlp, token):
+    words = ["Ada", "left", ".", token, "and", "then", "Bob", "came", "."]
+    found = entities(nlp(Doc(nlp.vocab, words=words)))
+    assert (found[0], found[-1]) == (("Ada", "person"), ("Bob", "person"))
+
+
+def test_empty_texts_get_empty_annotations(nlp):
+    for doc in [nlp(""), nlp(" "), *nlp.pipe(["", "\n\n"])]:
+        assert doc.ents == () and len(doc.spans["entities"]) == 0
+        assert doc.has_annotation("ENT_IOB")
+
+
+@pytest.mark.parametrize("name", ["Paris", "New\nYork", "New\u00a0York", "New \n York"])
+def test_white_space_is_inside_a_name_and_never_at_its_edge(nlp, name):
+    assert entities(nlp(f"\n{name}\n\n")) == [(name, "place")]
+
+
+@pytest.mark.parametrize("title", ["Oh! Darling", "Stop. Go", "Why? Me"])
+def test_a_guessed_sentence_end_cuts_no_entity(nlp, title):
+    assert entities(nlp(f"it rained. then Bob heard {title} later."))[1:] == [(title, "song")]
+
+
+def test_tokenization_does_not_matter(nlp):
+    whole = nlp(Doc(nlp.vocab, words=["then", "Jean-Luc", "Ponty", "left"]))
+    split = nlp("then Jean-Luc Ponty left")
+    assert len(whole) < len(split) and entities(whole) == [("Jean-Luc Ponty", "person")]
+    assert_same(
+        [nlp(Doc(nlp.vocab, ["Jean-Luc", "Ponty"], [True, False]))], [nlp("Jean-Luc Ponty")]
+    )
+
+
+def test_a_result_depends_on_its_own_doc_alone(nlp):
+    alone = [nlp(text) for text in TEXTS]
+    assert [doc.text for doc in alone] == TEXTS
+    assert all(0 <= p <= 1 for doc in alone for p in scored(doc).values())
+    assert_same(alone, nlp.pipe(TEXTS))
+    assert_same(alone[::-1], nlp.pipe(TEXTS[::-1], batch_size=2))
+    assert_same(alone, nlp.pipe(TEXTS, n_process=2, batch_size=2))
+    with ThreadPoolExecutor(4) as threads:
+        assert_same(alone * 5, threads.map(nlp, TEXTS * 5))
+
+
+def test_it_can_be_sent_to_a_spawned_process(nlp):
+    tagged = nlp(TEXTS[2])
+    assert_same([tagged], [pickle.loads(pickle.dumps(nlp))(TEXTS[2])])
+
+
+def test_confidences_survive_a_docbin(nlp):
+    doc = nlp(TEXTS[0])
+    assert_same([doc], DocBin().from_bytes(DocBin(docs=[doc]).to_bytes()).get_docs(nlp.vocab))
+
+
+def test_entities_of_an_earlier_component_are_kept(nlp):
+    ruler = spacy.blank("en").add_pipe("entity_ruler")
+    ruler.add_patterns([{"label": "city", "pattern": "York", "id": "Q1"}])
+    doc = nlp(nlp(ruler(nlp.make_doc("Ada met Queen in New York"))))
+    assert entities(doc) == [("Ada", "person"), ("Queen", "band"), ("York", "city")]
+    assert (doc.ents[-1].id_, doc.ents[-1]._.confidence) == ("Q1", 1.0)
