@@ -1,0 +1,1 @@
+"""Sources of knowledge, the indexes that hold them, and retrieval from those."""
