@@ -56,10 +56,8 @@ def main(
     print(f"{path.name}: {tokens:,} tokens, best of {repeats}")
     best = {name: min(times[name] for times in rounds) for name in runs}
     for name, (wall, cpu) in best.items():
-        ratio = wall / best["fgner convert"][0]
-        print(
-            f"{name:20} {wall:6.2f} s ({cpu:.2f} s CPU) {tokens / wall:9,.0f} tokens/s {ratio:5.1f}x"
-        )
+        speed, ratio = tokens / wall, wall / best["fgner convert"][0]
+        print(f"{name:20} {wall:6.2f} s ({cpu:.2f} s CPU) {speed:9,.0f} tokens/s {ratio:5.1f}x")
 
 
 if __name__ == "__main__":

@@ -145,7 +145,7 @@ def _split_paths(path: Path) -> dict[str, list[Path]]:
     # A brat text is read with its .ann file.
     children = [c for c in children if c.suffix.lower() != ".txt" or not brat_partner(c)]
     paths: dict[str, list[Path]] = {split: [] for split in SPLITS}
-    unnamed = []
+    unnamed: list[Path] = []
     for child in children:
         words = set(re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", child.name).lower()))
         splits = [split for split in SPLITS if words.intersection(_SPLIT_WORDS[split])]

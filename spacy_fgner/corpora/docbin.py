@@ -95,7 +95,7 @@ class Shard:
             types[covered] = numpy.repeat(flat[:, 2], lengths)
             tags[covered] = _INSIDE
             tags[first] = _BEGIN
-        message = {
+        message: dict[str, Any] = {
             _LANG: self._lang,
             "version": "0.1",
             "attrs": [ORTH, ENT_IOB, ENT_TYPE, SENT_START],

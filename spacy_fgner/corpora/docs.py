@@ -20,7 +20,7 @@ def to_doc(record: Record, vocab: Vocab) -> Doc:
     record = with_separators(record)
     doc = Doc(vocab, words=record.words, spaces=record.spaces, user_data=to_user_data(record))
     if record.words:
-        starts = numpy.full(len(doc), -1)
+        starts: Any = numpy.full(len(doc), -1)
         starts[record.sentence_starts] = 1
         doc.from_array([SENT_START], starts.astype(numpy.uint64))
     spans = {entity: Span(doc, *entity) for entity in outer_first(record.entities)}

@@ -37,11 +37,8 @@ class Dump(NamedTuple):
 def find_dump(roots: Sequence[Path], wanted: str = "") -> Dump | None:
     """`wanted` is a path, or part of a dump's name. By default: fine types, no noise reduction."""
     wanted = "" if wanted == "auto" else wanted
-    given = [
-        path
-        for folder in (*(root.parent for root in roots[:1]), *roots)
-        if wanted and (path := folder / Path(wanted).expanduser()).exists()
-    ]
+    places = (folder / Path(wanted).expanduser() for folder in (roots[0].parent, Path(), *roots))
+    given = [path for path in places if wanted and path.exists()]
     if given and given[0].is_file() and not is_archive(given[0].name):
         return Dump(given[0], str(given[0]))
     files = [given[0]] if given and given[0].is_file() else files_under(given[:1] or roots)

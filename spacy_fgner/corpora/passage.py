@@ -56,7 +56,7 @@ class Passage:
         """The text is kept as it is. A token that an entity starts or ends in is split there."""
         text = self.text
         edges = sorted({edge for entity in self.entities for edge in entity[:2]})
-        bounds = []
+        bounds: list[tuple[int, int]] = []
         for start, end in self.tokens or token_bounds(text, lang):
             if inner := edges[bisect_right(edges, start) : bisect_left(edges, end)]:
                 repairs["tokens split at the edge of an entity"] += 1

@@ -59,6 +59,8 @@ def recorded_lang(path: Path | str, **options: Any) -> str | None:
 def _readers(
     path: Path, options: Options, stack: ExitStack
 ) -> Iterator[tuple[Source, str, Reader]]:
+    if (path / "train.spacy").exists() and (path / "test.spacy").exists():
+        raise InputError(f"{path}: would mix training and test data; name one of its splits")
     sources = stack.enter_context(open_sources(path))
     # One file of a brat pair stands for both.
     if partner := brat_partner(path):

@@ -128,7 +128,7 @@ def open_sources(
             for name in sorted(filter(is_data, found)):
                 yield from unpacked(Source(f"{source.name}/{name}", found[name]), depth + 1)
 
-        files = [Source(str(file), partial(file.open, "rb")) for file in data_files(path)]
+        files = [Source(str(file), partial(_open_binary, file)) for file in data_files(path)]
         yield [source for file in files for source in unpacked(file, 0)]
 
 
@@ -146,6 +146,10 @@ def is_archive(name: str) -> bool:
 
 def is_data(name: str) -> bool:
     return not any(map(_NOT_DATA.fullmatch, PurePath(name).parts))
+
+
+def _open_binary(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _zip_members(source: Source, stack: ExitStack) -> Iterator[tuple[str, Callable]]:
@@ -168,7 +172,7 @@ def _tar_members(source: Source, stack: ExitStack) -> Iterator[tuple[str, Callab
                 copy = folder / str(number)
                 with copy.open("wb") as file:
                     shutil.copyfileobj(content, file)
-                yield member.name, partial(copy.open, "rb")
+                yield member.name, partial(_open_binary, copy)
 
 
 def _check_size(name: str, size: int) -> None:

@@ -1,5 +1,6 @@
 """The size of corpora, and of each domain of a dump."""
 
+import sys
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -39,10 +40,13 @@ def _count(path: Path, **options: Any) -> Summary:
 def _by_domain(path: Path, encoding: str) -> dict[str, Summary]:
     """Smallest first, as Lothritz et al. list them."""
     domains: dict[str, Summary] = defaultdict(Summary)
+    read = Summary()
     with open_sources(path) as sources:
         for source in sources:
             prefix = f"{source.plain_name.name}: " if len(sources) > 1 else ""
             lines = enumerate(source.lines(encoding), 1)
-            for line, record in parse_dump(source, lines, BAD_SHARE, Summary()):
+            for line, record in parse_dump(source, lines, BAD_SHARE, read):
                 domains[prefix + domain_of(line) or str(path)].add(record)
+    for repair in read.repair_lines():
+        print(repair, file=sys.stderr)
     return dict(sorted(domains.items(), key=lambda item: item[1].sentences))

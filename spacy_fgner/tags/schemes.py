@@ -17,7 +17,7 @@ def split_tag(tag: str) -> tuple[str, str]:
 
 def entities_to_tags(entities: Iterable[Entity], length: int, scheme: str) -> list[str]:
     """Tags for entities that do not overlap."""
-    first, middle, last, single = PREFIXES[scheme]
+    first, middle, last, single = tuple(PREFIXES[scheme])
     tags, entities = [OUTSIDE] * length, list(entities)
     for start, end, label in entities:
         tags[start:end] = [f"{middle}-{label}"] * (end - start)

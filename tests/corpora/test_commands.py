@@ -55,6 +55,7 @@ def test_split_is_seeded_and_loses_nothing(fgner, save, conll):
     for folder, seed in (("one", 1), ("again", 1), ("other", 2)):
         assert f"by seed {seed}" in fgner(f"split a.conll -o {folder} --seed {seed}")
     assert [len(records) for records in splits("one")] == [80, 10, 10]
+    assert "name one of its splits" in fgner("convert one -o all.spacy", fails=True)
     assert splits("one") == splits("again") != splits("other")
     assert len({record.words[0] for records in splits("one") for record in records}) == 100
 

@@ -109,7 +109,7 @@ class Exports:
         # Label Studio's short form names the list after the project's labelling tag.
         found += [v for v in fields.values() if isinstance(v, list) and v and _is_labelled(v[0])]
         self._labelled |= bool(found) or "answer" in fields
-        spans = next(filter(None, found), [])
+        spans: Any = next(filter(None, found), [])
         if isinstance(spans, list):
             return spans
         # spaCy's Doc.to_json has groups of spans, and CLUENER has types and mentions.
