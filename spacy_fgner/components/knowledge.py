@@ -18,9 +18,8 @@ from torch import Tensor
 from ..errors import InputError
 from ..knowledge.backend import Index
 from ..knowledge.budget import LEAST_TEXT, fit
-from ..knowledge.connection import is_server
 from ..knowledge.embedded import EmbeddedIndex
-from ..knowledge.locations import open_index, packed_files
+from ..knowledge.locations import absolute, open_index, packed_files
 from ..knowledge.retriever import Found, Retriever
 from ..knowledge.terms import fold
 from ..runtime.storage import State
@@ -79,8 +78,7 @@ class Knowledge(Component):
     def use(self, source: str | Path) -> None:
         """Change to another index or source. A small one is then saved with the pipeline."""
         self._adopt(open_index(source, self.settings.timeout, pack=True))
-        outside = source if is_server(source) else Path(source).expanduser().resolve()
-        self.location = None if packed_files(self.index) else str(outside)
+        self.location = None if packed_files(self.index) else absolute(source)
         self.nlp.get_pipe_config(self.name)["index"] = self.location
 
     def initialize(
@@ -92,7 +90,7 @@ class Knowledge(Component):
     ) -> None:
         self.nlp = nlp or self.nlp
         self._tagger()
-        if source and self.location and str(source) != self.location:
+        if source and self.location and absolute(source) != absolute(self.location):
             raise InputError(f"{self.name}: has both an index and a source to initialize from")
         if source:
             self.use(source)

@@ -57,6 +57,11 @@ def open_index(location: str | Path, timeout: float = TIMEOUT, *, pack: bool = F
         return _in_memory(folder)
 
 
+def absolute(location: str | Path) -> str:
+    """The same place, named so that it is found from any working directory."""
+    return str(location if is_server(location) else Path(location).expanduser().resolve())
+
+
 def packed_files(index: Index | None) -> dict[str, bytes]:
     """The files of an index that is held in memory; none for any other."""
     origin = index.origin if isinstance(index, EmbeddedIndex) else None

@@ -113,7 +113,7 @@ class Retriever:
 
 def _stretches(sentence: str) -> Iterator[tuple[str, int, int]]:
     """The key and the offsets of every run of words that could be a name; by start, then end."""
-    words = [(fold(match[0]), *match.span()) for match in NAME_WORD.finditer(sentence)]
+    words = [(fold(match[0]), match.start(), match.end()) for match in NAME_WORD.finditer(sentence)]
     for at, (key, start, end) in enumerate(words):
         yield key, start, end
         for word, _, end in words[at + 1 : at + MAX_NAME_WORDS]:

@@ -24,6 +24,7 @@ from .terms import terms
 _ENTRIES_A_REQUEST = 2000
 _SEARCHES_A_REQUEST = 500
 _VALUES_A_REQUEST = 20_000
+_ADD: dict[str, Any] = {"index": {}}
 _LAYOUT = {
     # One shard, so that frequencies are those of the whole index.
     "settings": {"number_of_shards": 1},
@@ -55,7 +56,7 @@ class ServerIndex:
 
     def frequencies(self, field: str, values: Collection[str]) -> dict[str, int]:
         """The server gives the statistics of the terms of a made-up document."""
-        counts = {}
+        counts: dict[str, int] = {}
         for some in _batches(values, _VALUES_A_REQUEST):
             omitted = dict.fromkeys(("positions", "offsets", "field_statistics"), False)
             body = {"doc": {field: some}, "term_statistics": True, **omitted}
@@ -89,7 +90,7 @@ def write_server(entries: Iterable[Entry], url: str, timeout: float) -> None:
     server.request("PUT", draft, _LAYOUT)
     try:
         for some in _batches(entries, _ENTRIES_A_REQUEST):
-            lines = (line for entry in some for line in ({"index": {}}, _document(entry)))
+            lines = (line for entry in some for line in (_ADD, _document(entry)))
             items = server.batch(f"{draft}/_bulk", lines)["items"]
             for entry, item in zip(some, items, strict=True):
                 if error := item["index"].get("error"):
