@@ -21,11 +21,26 @@ vars:
   seed: ""
   # The most words that the baseline trains on; 0 for all.
   baseline_words: 1000000
+  # For `compare` and `system`: a glossary, or an index that `fgner index` wrote.
+  knowledge: "corpus/sample/glossary.csv"
+  # The three members of `system`; the first gets a CRF head.
+  encoder1: "google-bert/bert-base-cased"
+  encoder2: "FacebookAI/roberta-base"
+  encoder3: "microsoft/deberta-v3-base"
+  # For the benchmarks: any files that `fgner convert` reads, and trained pipelines.
+  data: "corpus/sample/train.txt"
+  dev: "corpus/sample/dev.txt"
+  test: "corpus/sample/test.txt"
+  model: "training/sample_music/default/model-best"
+  informed: "training/sample_music/knowledge/model-best"
 
 directories: ["assets"]
 
 workflows:
   all: [convert, baseline, train, evaluate, package, install, show]
+  compare: [convert, baseline, train, train-knowledge, compare-table]
+  system: [convert, train-member1, train-member2, train-member3, system-table]
+  context: [convert, train-cmv, context-table]
 
 commands:
   - name: convert
@@ -69,3 +84,105 @@ commands:
   - name: show
     help: "Tag a few sentences with the installed model"
     script: ["python -m spacy_fgner step show"]
+
+  - name: train-knowledge
+    help: "Train a tagger that reads retrieved passages"
+    script:
+      - >-
+        python -m spacy_fgner step train knowledge --vars.encoder "${vars.encoder}"
+        --vars.epochs "${vars.epochs}" --vars.minutes "${vars.minutes}" --system.seed "${vars.seed}"
+        --paths.knowledge "${vars.knowledge}"
+    deps: [".steps/corpus.json", "configs/knowledge.cfg", "${vars.knowledge}"]
+    outputs: [".steps/train-knowledge.json"]
+
+  - name: compare-table
+    help: "One table: the CRF, the tagger, CMV where there are documents, knowledge, and their vote"
+    script:
+      - python -m spacy_fgner step compare crf "${vars.config}" knowledge --context-on "${vars.config}"
+    deps: [".steps/train-crf.json", ".steps/train-${vars.config}.json", ".steps/train-knowledge.json"]
+    outputs: [".steps/evaluate-compare.json"]
+
+  - name: train-member1
+    help: "Train member 1 of the system of Martin et al."
+    script:
+      - >-
+        python -m spacy_fgner step train knowledge --name member1 --vars.encoder "${vars.encoder1}"
+        --vars.epochs "${vars.epochs}" --vars.minutes "${vars.minutes}" --system.seed "${vars.seed}"
+        --paths.knowledge "${vars.knowledge}"
+        --components.fgner_tagger.head.@architectures spacy_fgner.CRFHead.v1
+    deps: [".steps/corpus.json", "configs/knowledge.cfg", "${vars.knowledge}"]
+    outputs: [".steps/train-member1.json"]
+
+  - name: train-member2
+    help: "Train member 2 of the system of Martin et al."
+    script:
+      - >-
+        python -m spacy_fgner step train knowledge --name member2 --vars.encoder "${vars.encoder2}"
+        --vars.epochs "${vars.epochs}" --vars.minutes "${vars.minutes}" --system.seed "${vars.seed}"
+        --paths.knowledge "${vars.knowledge}"
+    deps: [".steps/corpus.json", "configs/knowledge.cfg", "${vars.knowledge}"]
+    outputs: [".steps/train-member2.json"]
+
+  - name: train-member3
+    help: "Train member 3 of the system of Martin et al."
+    script:
+      - >-
+        python -m spacy_fgner step train knowledge --name member3 --vars.encoder "${vars.encoder3}"
+        --vars.epochs "${vars.epochs}" --vars.minutes "${vars.minutes}" --system.seed "${vars.seed}"
+        --paths.knowledge "${vars.knowledge}"
+    deps: [".steps/corpus.json", "configs/knowledge.cfg", "${vars.knowledge}"]
+    outputs: [".steps/train-member3.json"]
+
+  - name: system-table
+    help: "Score the three members and their vote"
+    script: ["python -m spacy_fgner step compare member1 member2 member3 --table system"]
+    deps: [".steps/train-member1.json", ".steps/train-member2.json", ".steps/train-member3.json"]
+    outputs: [".steps/evaluate-system.json"]
+
+  - name: train-cmv
+    help: "Train a tagger on long windows, with the context vote"
+    script:
+      - >-
+        python -m spacy_fgner step train cmv --vars.encoder "${vars.encoder}"
+        --vars.epochs "${vars.epochs}" --vars.minutes "${vars.minutes}" --system.seed "${vars.seed}"
+    deps: [".steps/corpus.json", "configs/cmv.cfg"]
+    outputs: [".steps/train-cmv.json"]
+
+  - name: context-table
+    help: "The table of context modes, and F1 by position in the window, on the dev split"
+    script: ["python -m spacy_fgner step context cmv"]
+
+  - name: benchmark-speed
+    help: "Tagging and training speed beside stock spaCy"
+    script: ['python scripts/benchmark_speed.py "${vars.data}"']
+
+  - name: raw-text
+    help: "A model's F1 on pre-split sentences and on the same text in paragraphs"
+    script: ['python scripts/raw_text.py "${vars.model}" "${vars.data}"']
+
+  - name: benchmark-crf
+    help: "The feature CRF beside sklearn-crfsuite"
+    script: ['python scripts/benchmark_crf.py "${vars.data}" "${vars.dev}"']
+
+  - name: benchmark-nested
+    help: "Both nested decoders beside stock spancat"
+    script: ['python scripts/benchmark_nested.py "${vars.data}" "${vars.dev}" "${vars.test}"']
+
+  - name: benchmark-convert
+    help: "fgner convert beside spacy convert"
+    script: ["python scripts/benchmark_convert.py"]
+
+  - name: benchmark-dump
+    help: "Time and memory on a generated dump of EWNERTC's size"
+    script: ["python scripts/benchmark_dump.py"]
+
+  - name: benchmark-index
+    help: "Indexing and retrieval speed"
+    script: ['python scripts/benchmark_index.py "${vars.knowledge}" "${vars.data}"']
+
+  - name: knowledge-gain
+    help: "What knowledge gives a model trained on data, over one without"
+    script:
+      - >-
+        python scripts/knowledge_gain.py "${vars.model}" "${vars.informed}" "${vars.knowledge}"
+        "${vars.data}" "${vars.test}"

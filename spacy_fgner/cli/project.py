@@ -27,13 +27,13 @@ def convert(corpus: str = "auto", domain: str = "music", dump: str = "", lang: s
 
 
 @steps.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
-def train(context: typer.Context, config: str) -> None:
+def train(context: typer.Context, config: str, name: str = "") -> None:
     """Further options override the config, as in `spacy train`."""
     from spacy.cli._util import parse_config_overrides
 
     from ..recipes import project
 
-    project.train(config, parse_config_overrides(context.args))
+    project.train(config, parse_config_overrides(context.args), name or config)
 
 
 @steps.command()
@@ -41,6 +41,20 @@ def evaluate(configs: list[str]) -> None:
     from ..recipes import project
 
     project.evaluate({config: project.trained(config) for config in configs}, configs[-1])
+
+
+@steps.command()
+def compare(names: list[str], table: str = "compare", context_on: str = "") -> None:
+    from ..recipes import comparison
+
+    comparison.compare(names, table, context_on)
+
+
+@steps.command()
+def context(config: str, split: str = "dev") -> None:
+    from ..recipes import project
+
+    project.run_script("context_modes", project.trained(config), project.split_path(split))
 
 
 @steps.command()

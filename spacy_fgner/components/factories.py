@@ -9,7 +9,7 @@ from spacy.util import registry
 
 # Importing these registers `span._.confidence` and the functions that configs name.
 from .. import annotations  # noqa: F401
-from . import architectures, training_functions  # noqa: F401
+from . import architectures, knowledge_factory, training_functions  # noqa: F401
 
 SCORER = {"@scorers": "spacy_fgner.Scorer.v1"}
 SCORE_WEIGHTS = {"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None}

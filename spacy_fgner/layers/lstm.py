@@ -13,16 +13,25 @@ from .encoder import Encoder, length_mask
 class BiLSTM(nn.Module):
     """One layer. Padded rows take torch's fused kernel, which packed sequences do not on a CPU."""
 
-    def __init__(self, width: int, hidden: int) -> None:
+    def __init__(self, width: int, hidden: int, *, state_dropout: float = 0.0) -> None:
         super().__init__()
+        self.state_dropout = state_dropout
         self.ahead = nn.LSTM(width, hidden, batch_first=True)
         self.behind = nn.LSTM(width, hidden, batch_first=True)
 
     def forward(self, rows: Tensor, mask: Tensor) -> Tensor:
         """[rows, steps, width] to [rows, steps, 2 × hidden]; padding reaches no real step."""
         rows = rows.to(self.ahead.weight_ih_l0.dtype)
-        behind = reverse(self.behind(reverse(rows, mask))[0], mask)
-        return torch.cat([self.ahead(rows)[0], behind], dim=2).float()
+        behind = reverse(self._run(self.behind, reverse(rows, mask)), mask)
+        return torch.cat([self._run(self.ahead, rows), behind], dim=2).float()
+
+    def _run(self, lstm: nn.LSTM, rows: Tensor) -> Tensor:
+        if not (self.training and self.state_dropout):
+            return lstm(rows)[0]
+        # The kernel takes no mask, but to drop a unit of the state is to drop its weights.
+        weights = lstm.get_parameter("weight_hh_l0")
+        dropped = weights * F.dropout(torch.ones_like(weights[0]), self.state_dropout)
+        return torch.func.functional_call(lstm, {"weight_hh_l0": dropped}, (rows,))[0]
 
 
 def reverse(rows: Tensor, mask: Tensor) -> Tensor:
@@ -40,7 +49,7 @@ def pad(vectors: Tensor, mask: Tensor) -> Tensor:
 
 
 class LSTMEncoder(Wrapper):
-    """BiLSTM layers over another encoder. Dropout is variational: one mask for a whole window."""
+    """BiLSTM layers over another encoder. Dropout of inputs and states is the same at each step."""
 
     def __init__(self, inner: Encoder, *, hidden: int, layers: int, dropout: float) -> None:
         super().__init__(inner)
@@ -49,7 +58,9 @@ class LSTMEncoder(Wrapper):
     def build(self) -> None:
         self.width = 2 * self.hidden
         widths = [self.inner.width] + [self.width] * (self.depth - 1)
-        self.layers = nn.ModuleList(BiLSTM(width, self.hidden) for width in widths)
+        self.layers = nn.ModuleList(
+            BiLSTM(width, self.hidden, state_dropout=self.dropout) for width in widths
+        )
 
     def use_precision(self, dtype: torch.dtype) -> None:
         super().use_precision(dtype)

@@ -80,6 +80,20 @@ class TransformerEncoder(Encoder):
                 yield parameter, self.layer_decay ** (layers - height)
 
     def forward(self, windows: Sequence[Sequence[str]]) -> Tensor:
+        ids, lengths, firsts = self._lay_out(windows)
+        if unpadded.fits(self.model):
+            return self._unpadded(self.model, ids, lengths, firsts).float()
+        output, mask = self._run_padded(ids, lengths)
+        return output.last_hidden_state[mask][firsts].float()
+
+    def layers(self, windows: Sequence[Sequence[str]]) -> list[Tensor]:
+        """The words' vectors after the embeddings and after each layer."""
+        ids, lengths, firsts = self._lay_out(windows)
+        output, mask = self._run_padded(ids, lengths, output_hidden_states=True)
+        return [states[mask][firsts].float() for states in output.hidden_states]
+
+    def _lay_out(self, windows: Sequence[Sequence[str]]) -> tuple[Tensor, list[int], Tensor]:
+        """All pieces end to end, each window's number of them, and where each word starts."""
         ids: list[int] = []
         firsts, lengths = [], []
         for window in windows:
@@ -91,13 +105,12 @@ class TransformerEncoder(Encoder):
             ids += self.pieces.suffix
             lengths.append(len(ids) - start)
         device = self.model.device
-        flat, wanted = torch.tensor(ids, device=device), torch.tensor(firsts, device=device)
-        if unpadded.fits(self.model):
-            return self._unpadded(self.model, flat, lengths, wanted).float()
-        padded = pad_sequence(list(flat.split(lengths)), True, self.pieces.padding)
-        mask = length_mask(lengths, device)
-        states = self.model(input_ids=padded, attention_mask=mask.long()).last_hidden_state
-        return states[mask][wanted].float()
+        return torch.tensor(ids, device=device), lengths, torch.tensor(firsts, device=device)
+
+    def _run_padded(self, ids: Tensor, lengths: list[int], **options: bool) -> tuple[Any, Tensor]:
+        padded = pad_sequence(list(ids.split(lengths)), True, self.pieces.padding)
+        mask = length_mask(lengths, ids.device)
+        return self.model(input_ids=padded, attention_mask=mask.long(), **options), mask
 
 
 def cast_parameters(module: torch.nn.Module, dtype: torch.dtype) -> None:

@@ -40,7 +40,7 @@ def convert(*, corpus: str, domain: str, dump: str, lang: str) -> None:
     print(f"The chosen corpus is {name}.")
 
 
-def train(config: str, settings: dict[str, Any], name: str | None = None) -> Path:
+def train(config: str, settings: dict[str, Any], name: str) -> None:
     """Train on the chosen corpus. `settings` override the config; empty ones are left out."""
     corpus, path = read_note("corpus"), Path("configs", f"{config}.cfg")
     overrides = {key: value for key, value in settings.items() if value != ""}
@@ -51,13 +51,12 @@ def train(config: str, settings: dict[str, Any], name: str | None = None) -> Pat
     files = {f"paths.{split}": str(split_path(split)) for split in ("train", "dev")}
     lang = recorded_lang(split_path("train"))
     overrides |= files | ({"nlp.lang": lang} if lang else {})
-    output = Path("training", corpus["name"], name or config)
+    output = Path("training", corpus["name"], name)
     # `spacy train` deletes model-best as it starts; a failed run must leave the earlier one.
     with whole(output) as draft:
         spacy_train(path, draft, overrides=overrides)
-    _write_note(f"train-{name or config}", output / "model-best", corpus=corpus)
+    _write_note(f"train-{name}", output / "model-best", corpus=corpus)
     print(f"The model is in {output / 'model-best'}.")
-    return output / "model-best"
 
 
 def trained(name: str) -> Path:
@@ -112,6 +111,11 @@ def show() -> None:
             text = f"{text[: span.start_char]}[{span.text}]({span.label_}){text[span.end_char :]}"
         print(text, end="\n\n")
     print(f'Load it with:  nlp = spacy.load("{name}")')
+
+
+def run_script(name: str, *arguments: Path) -> None:
+    """For a script whose arguments depend on the chosen corpus."""
+    sys.exit(subprocess.run([sys.executable, Path("scripts", f"{name}.py"), *arguments]).returncode)
 
 
 def split_path(split: str) -> Path:

@@ -67,8 +67,8 @@ def rate_factor(step: int, steps: int) -> float:
 
 
 def _fitted_epochs(words: int) -> float:
-    """Small corpora need many passes: 24 for 4,000 words, 13 for 14,000, 3 from 250,000."""
-    return min(max(1500 / words**0.5, 3), 60)
+    """Small corpora need many passes: 20 for 4,000 words, 10 for 15,000, 3 from 175,000."""
+    return min(max(1250 / words**0.5, 3), 60)
 
 
 def _fitted_batch(words: float) -> int:

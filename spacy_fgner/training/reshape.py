@@ -38,7 +38,7 @@ def cut(record: Record, size: int, first_size: int) -> Iterator[Record]:
 
 
 def window_per_sentence(record: Record, size: int) -> Iterator[Record]:
-    """Each sentence with those that follow it, round to the document's start, up to `size` words."""
+    """Each sentence with those that follow it, round to the start, up to `size` words."""
     sentences = list(cut(record, 1, 1))
     for first in range(len(sentences)):
         window, words = [], 0

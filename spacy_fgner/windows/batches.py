@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 import torch
 from torch import Tensor
 
-from ..layers.encoder import Encoder
 from .plan import Window
+
+Encoder = Callable[[Sequence[Sequence[str]]], Tensor]
 
 
 def batch_by_pieces(windows: Sequence[Window], budget: int) -> Iterator[list[int]]:
