@@ -13,7 +13,7 @@ from spacy.util import load_config, minibatch
 
 from spacy_fgner.corpora.docs import to_doc, to_example
 from spacy_fgner.corpora.read import read_records
-from spacy_fgner.training.reshape import cut
+from spacy_fgner.training.reshape import sentences
 
 CONFIGS = {"stock": "spacy_ner", "ours": "default"}
 
@@ -31,7 +31,7 @@ def measure(
     if config == "default":
         overrides["components.fgner_tagger.precision"] = precision
     nlp = init_nlp(load_config(Path("configs", f"{config}.cfg"), overrides))
-    records = [part for record in read_records(corpus) for part in cut(record, 1, 1)]
+    records = [part for record in read_records(corpus) for part in sentences(record)]
     optimizer = nlp.resume_training()
     batches = list(islice(minibatch((to_example(r, nlp) for r in records), 8), steps + 2))
 

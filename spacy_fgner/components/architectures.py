@@ -13,17 +13,19 @@ def transformer(name: str = "auto", layer_decay: float = 1.0) -> Any:
 
 
 @registry.architectures("spacy_fgner.SoftmaxHead.v1")
-def softmax_head(factored: bool = True, dropout: float = 0.1) -> Any:
+def softmax_head(factored: bool = True, dropout: float = 0.1, rare: int = 0) -> Any:
     from ..layers.heads import TagHead
 
-    return TagHead(crf=False, factored=factored, dropout=dropout)
+    return TagHead(crf=False, factored=factored, dropout=dropout, rare=rare)
 
 
 @registry.architectures("spacy_fgner.CRFHead.v1")
-def crf_head(factored: bool = True, dropout: float = 0.1, nested: bool = False) -> Any:
+def crf_head(
+    factored: bool = True, dropout: float = 0.1, rare: int = 0, nested: bool = False
+) -> Any:
     from ..layers.heads import TagHead
 
-    return TagHead(crf=True, factored=factored, dropout=dropout, nested=nested)
+    return TagHead(crf=True, factored=factored, dropout=dropout, rare=rare, nested=nested)
 
 
 @registry.architectures("spacy_fgner.Seq2SeqHead.v1")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import torch
 from spacy.tokens import Doc
@@ -51,7 +51,7 @@ class SharedTagger(Tagger):
         scores = self._score(vectors, words)
         loss = self.head.loss(scores, lengths, allowed.to(self.device)) / len(allowed)
         loss.backward()
-        backprop([torch2xp(vector.grad) for vector in vectors])
+        backprop([torch2xp(cast(Tensor, vector.grad)) for vector in vectors])
         return loss.item()
 
     def _score(self, vectors: Sequence[Tensor], words: Sequence[Words]) -> Tensor:

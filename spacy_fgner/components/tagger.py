@@ -122,6 +122,8 @@ class Tagger(EntityComponent):
                 file=sys.stderr,
             )
         self._build(self.prepare_vectors(survey, get_examples), tagset)
+        if isinstance(self.head, TagHead):
+            self.head.favour_rare_types(survey.labels)
         self._ready()
 
     def update(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from ..errors import InputError
-from ..tags.entity import Entity
+from ..tags.entity import Entity, inner_offsets
 from .record import Record
 from .separators import SEPARATOR
 
@@ -70,7 +70,7 @@ def within_limit(record: Record) -> list[Record]:
     for start in starts[1:]:
         sizes[start - 1] += gap
     at = list(accumulate(sizes, initial=0))
-    inside = {token for start, end, _ in record.entities for token in range(start + 1, end)}
+    inside = inner_offsets(record.entities)
     edges = [0]
     while at[-1] - at[edges[-1]] > MAX_CHARACTERS:
         reach = bisect_right(at, at[edges[-1]] + MAX_CHARACTERS) - 1

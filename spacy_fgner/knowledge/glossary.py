@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from ..corpora.formats.cells import Dialect, find_column, plain_name
-from ..corpora.formats.objects import _json_values
+from ..corpora.formats.objects import json_values
 from ..corpora.sources import Source
 from .entry import Entry, article_entry, glossary_entry
 
@@ -38,7 +38,7 @@ def read_table(source: Source, encoding: str) -> Iterator[Entry]:
 
 
 def read_objects(source: Source, encoding: str) -> Iterator[Entry]:
-    for line, value in _json_values(source, encoding):
+    for line, value in json_values(source, encoding):
         if not isinstance(value, dict):
             raise source.error(line, "not a JSON object")
         columns, values = _columns(tuple(value)), list(value.values())

@@ -1,6 +1,9 @@
 """Heads: from a vector a word to a score for each tag, and the loss on those."""
 
+from collections import Counter
 from collections.abc import Iterator
+from math import log1p
+from statistics import fmean
 
 import torch
 from torch import Tensor, nn
@@ -35,18 +38,36 @@ class TagScores(nn.Linear):
 class TagHead(nn.Module):
     """A softmax for each word or, with `crf`, a CRF. With `nested`, a class is a stack of tags."""
 
-    def __init__(self, *, crf: bool, factored: bool, dropout: float, nested: bool = False) -> None:
+    lift: Tensor | None
+
+    def __init__(
+        self, *, crf: bool, factored: bool, dropout: float, nested: bool = False, rare: int = 0
+    ) -> None:
         super().__init__()
+        self.rare = rare
         self.learns_transitions, self.factored, self.nested = crf, factored, nested
         self.dropout = nn.Dropout(dropout)
 
     def build(self, width: int, tagset: TagSet) -> None:
         self.crf = CRF(tagset, learned=self.learns_transitions)
         self.scores = TagScores(width, tagset, factored=self.factored)
+        self.register_buffer("lift", torch.zeros(len(tagset)) if self.rare else None)
+
+    def favour_rare_types(self, mentions: Counter[str]) -> None:
+        """A network that has fitted a small corpus gives too much to its frequent types.
+
+        So when tagging, each type is scored as if it had had `rare` more mentions.
+        """
+        if self.lift is not None:
+            lifts = {label: log1p(self.rare / count) for label, count in mentions.items()}
+            mean = fmean(lifts.values(), list(mentions.values()))
+            labels = (label for _, label in self.crf.tagset.parts)
+            self.lift = torch.tensor([lifts[label] - mean if label else 0.0 for label in labels])
 
     def forward(self, vectors: Tensor) -> Tensor:
         """[words, width] to [words, tags]."""
-        return self.scores(self.dropout(vectors))
+        scores = self.scores(self.dropout(vectors))
+        return scores if self.training or self.lift is None else scores + self.lift
 
     def loss(self, scores: Tensor, lengths: list[int], allowed: Tensor) -> Tensor:
         """Summed over words. `allowed`, [words, tags], marks the tags that the labels permit."""

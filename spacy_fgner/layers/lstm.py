@@ -21,7 +21,7 @@ class BiLSTM(nn.Module):
 
     def forward(self, rows: Tensor, mask: Tensor) -> Tensor:
         """[rows, steps, width] to [rows, steps, 2 × hidden]; padding reaches no real step."""
-        rows = rows.to(self.ahead.weight_ih_l0.dtype)
+        rows = rows.to(next(self.parameters()).dtype)
         behind = reverse(self._run(self.behind, reverse(rows, mask)), mask)
         return torch.cat([self._run(self.ahead, rows), behind], dim=2).float()
 

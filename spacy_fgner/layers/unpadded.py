@@ -64,7 +64,7 @@ class Unpadded:
             return F.gelu(linear(rows)) if gelu else linear(rows)
         if linear not in self._packed:
             self._packed[linear] = torch.ops.mkldnn._reorder_linear_weight(linear.weight, None)
-        activation = ("gelu", [], "none") if gelu else ("none", [], "")
+        activation: tuple = ("gelu", [], "none") if gelu else ("none", [], "")
         weight = self._packed[linear]
         return torch.ops.mkldnn._linear_pointwise(rows, weight, linear.bias, *activation)
 

@@ -55,7 +55,7 @@ def package_pipeline(
     needs = [*nlp.meta.get("requirements", []), *get_third_party_dependencies(nlp.config)]
     needs = [need for need in needs if Requirement(need).name.replace("_", "-") != "spacy-fgner"]
     meta = json.loads((model / "meta.json").read_bytes()) | {"name": name, "version": version}
-    files = {
+    files: dict[str, Path | bytes] = {
         **saved,
         f"{name}/meta.json": json.dumps(meta, indent=2).encode(),
         f"{name}/__init__.py": _LOADER.encode(),

@@ -21,7 +21,7 @@ from ..corpora.read import read_records, recorded_lang
 from ..errors import InputError
 from ..output import whole
 from ..scoring.page import render_page
-from ..training.reshape import cut
+from ..training.reshape import sentences
 from .evaluate import evaluate_pipeline
 from .load import load_pipeline
 from .package import fingerprint, package_pipeline
@@ -104,7 +104,7 @@ def install() -> None:
 def show() -> None:
     name = _model_name()
     nlp = load_pipeline(name)
-    firsts = (next(cut(record, 1, 1)) for record in read_records(split_path("test")))
+    firsts = (sentences(record)[0] for record in read_records(split_path("test")))
     for record in islice(firsts, 3):
         text = to_doc(record, nlp.vocab).text.strip()
         for span in reversed(nlp(text).ents):

@@ -9,7 +9,7 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 from typing import Any
 
-from ..corpora.formats.objects import JSON_START, _json_values
+from ..corpora.formats.objects import JSON_START, json_values
 from ..corpora.read import read_records
 from ..corpora.record import Record
 from ..corpora.sources import Source, open_sources
@@ -135,7 +135,7 @@ class Reader:
                 yield numbers[0], {"line": numbers[0]}, "\n".join(texts)
 
     def _objects(self, source: Source) -> Rows:
-        for line, fields in _json_values(source, self.encoding):
+        for line, fields in json_values(source, self.encoding):
             if not isinstance(fields, dict):
                 raise source.error(line, "not a JSON object")
             key, tokens = self._text_key(fields), fields.get("tokens")

@@ -31,7 +31,8 @@ def swap_mentions(
     old_spaces = record.spaces or [True] * len(record.words)
     words: list[str] = []
     spaces: list[bool] = []
-    entities, sentence_starts = [], []
+    entities: list[Entity] = []
+    sentence_starts: list[int] = []
     done = 0
 
     def copy_until(end: int) -> None:

@@ -13,10 +13,11 @@ from spacy.training import Example
 from ..corpora.docs import to_example
 from ..corpora.read import read_records, recorded_lang
 from ..corpora.record import Record
+from ..corpora.resize import join
 from ..errors import InputError
 from .augment import collect_mentions, lower_case, swap_mentions
 from .plan import Plan
-from .reshape import cut, join, window_per_sentence
+from .reshape import cut, window_per_sentence
 
 # The most words held for shuffling: about 100 MB.
 SHUFFLE_WORDS = 1_500_000

@@ -1,4 +1,5 @@
 import json
+import math
 import os
 import shutil
 import subprocess
@@ -6,6 +7,7 @@ import sys
 
 import pytest
 import spacy
+import torch
 from helpers import entities, scored
 from spacy.training import Example
 
@@ -120,3 +122,15 @@ def test_an_encoder_that_cannot_be_loaded_is_named(tmp_path):
     example = Example.from_dict(nlp.make_doc(TEXT), {"entities": [(0, 3, "person")]})
     with pytest.raises(InputError, match=f"cannot load the encoder '{tmp_path}'"):
         nlp.initialize(lambda: [example])
+
+
+def test_rare_types_are_lifted_when_tagging_and_not_when_training(tiny_encoder):
+    nlp = blank(tiny_encoder, head={"rare": 9, "dropout": 0.0})
+    doc = nlp.make_doc(TEXT)
+    examples = [Example.from_dict(doc, {"entities": [(0, 3, x)]}) for x in ["a"] + ["b"] * 9]
+    nlp.initialize(lambda: examples)
+    tagger, vector = nlp.get_pipe("fgner_tagger"), torch.ones(1, 48)
+    lift = (tagger.head.eval()(vector) - tagger.head.train()(vector))[0].tolist()
+    ids = tagger.tagset.ids
+    # 1 mention counts as 10, and 9 as 18.
+    assert lift[0] == 0 and lift[ids["U-a"]] - lift[ids["U-b"]] == pytest.approx(math.log(10 / 2))

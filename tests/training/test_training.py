@@ -11,12 +11,13 @@ from helpers import NAMES, ROOT, toy_corpus
 from thinc.api import Adam
 
 from spacy_fgner.corpora.read import read_records
+from spacy_fgner.corpora.resize import join
 from spacy_fgner.training import plan as planning
 from spacy_fgner.training import readers
 from spacy_fgner.training.optimizer import GroupedAdamW
 from spacy_fgner.training.plan import Plan
 from spacy_fgner.training.readers import Corpus, TrainingStream, batch_by_words
-from spacy_fgner.training.reshape import cut, join, window_per_sentence
+from spacy_fgner.training.reshape import cut, window_per_sentence
 
 
 def stream(path, **settings):

@@ -30,7 +30,7 @@ Examples = Iterator[Record | Passage]
 
 
 def read_json(source: Source, options: Options, summary: Summary) -> Examples:
-    return _read(source, _json_values(source, options.encoding), options, summary)
+    return _read(source, json_values(source, options.encoding), options, summary)
 
 
 def find_table(lines: Sequence[str], options: Options) -> Dialect | None:
@@ -69,7 +69,7 @@ def _read(
         raise source.error(1, error) from None
 
 
-def _json_values(source: Source, encoding: str) -> Iterator[tuple[int, Any]]:
+def json_values(source: Source, encoding: str) -> Iterator[tuple[int, Any]]:
     """The items of one array, or values one after another, each with its line. In flat memory."""
     blocks, decode = source.blocks(encoding), json.JSONDecoder().raw_decode
     text = next(blocks, "")
