@@ -89,13 +89,14 @@ def test_the_sample_first_and_then_the_dump(wheel, tiny_encoder, tmp_path):
 
 
 def test_the_two_wheels_are_all_that_another_machine_needs(toy_model, tmp_path):
-    wheels = package_pipeline(toy_model, "toy_model", tmp_path / "packages", None)
+    (tmp_path / "code.py").write_text("print('my code')")
+    wheels = package_pipeline(toy_model, "toy_model", tmp_path / "out", None, tmp_path / "code.py")
     with zipfile.ZipFile(wheels[0]) as wheel:
         (metadata,) = (wheel.read(n).decode() for n in wheel.namelist() if n.endswith("METADATA"))
     assert "fgner" not in metadata
     script = "import spacy, spacy_fgner as f; print(spacy.load('toy_model')('Ada left').ents, f)"
     said = run(make_environment(tmp_path / "env", *wheels), "-c", script, cwd=tmp_path)
-    assert said.startswith("(Ada,)") and str(tmp_path) in said
+    assert said.startswith("my code\n(Ada,)") and str(tmp_path) in said
 
 
 @pytest.mark.parametrize("name", ["My-Model", "../up", "class", "json", "spacy", ""])

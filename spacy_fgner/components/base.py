@@ -14,12 +14,12 @@ from ..runtime.device import survive_forks
 from ..runtime.storage import State, from_files, to_files
 from ..tags.entity import Entity
 
-# Enough to sort windows by length with little waste, and few enough to keep memory flat.
-BATCH_TOKENS = 30_000
-
 
 class Component(Pipe):
     """Subclasses give `predict` and `set_annotations`; those that learn, `state` and `restore`."""
+
+    # Enough to sort windows by length with little waste, and few enough to keep memory flat.
+    batch_tokens = 30_000
 
     def __init__(self, name: str, scorer: Callable | None = None) -> None:
         self.name = name
@@ -45,7 +45,7 @@ class Component(Pipe):
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        for docs in _batches(stream, batch_size):
+        for docs in _batches(stream, batch_size, self.batch_tokens):
             try:
                 self.set_annotations(docs, self.predict(docs))
             except Exception as error:
@@ -79,13 +79,13 @@ class EntityComponent(Component):
             set_entities(doc, found, self.name)
 
 
-def _batches(stream: Iterable[Doc], size: int) -> Iterator[list[Doc]]:
+def _batches(stream: Iterable[Doc], size: int, most_tokens: int) -> Iterator[list[Doc]]:
     docs: list[Doc] = []
     tokens = 0
     for doc in stream:
         docs.append(doc)
         tokens += len(doc)
-        if len(docs) >= size or tokens >= BATCH_TOKENS:
+        if len(docs) >= size or tokens >= most_tokens:
             yield docs
             docs, tokens = [], 0
     if docs:

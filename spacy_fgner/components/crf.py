@@ -27,6 +27,9 @@ _QUIET_SECONDS = 15
 
 
 class FeatureCRF(EntityComponent):
+    # The Docs of a larger batch live long enough to set off full garbage collections.
+    batch_tokens = 7_000
+
     def __init__(
         self,
         name: str,

@@ -158,6 +158,8 @@ class Tagger(EntityComponent):
         if self._optimizer is None:
             self._optimizer = GroupedAdamW(self.rate_factors())
         self._optimizer.step(sgd)
+        # Entering training mode makes encoders drop what they derived from the old weights.
+        self.network.train().eval()
         self.model.finish_update(sgd)
 
     def rate_factors(self) -> Iterator[tuple[Tensor, float]]:

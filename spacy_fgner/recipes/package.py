@@ -12,7 +12,7 @@ from pathlib import Path
 from packaging.requirements import Requirement
 from packaging.version import InvalidVersion, Version
 from spacy.cli.package import get_third_party_dependencies
-from spacy.util import get_installed_models
+from spacy.util import get_installed_models, import_file
 
 from .. import __version__
 from ..errors import InputError
@@ -35,21 +35,21 @@ def load(**overrides):
 '''
 
 
-def package_pipeline(
-    model: Path, name: str, folder: Path, version: str | None
-) -> tuple[Path, Path]:
+def package_pipeline(model: Path, name: str, folder: Path, version: str | None, code: Path | None = None) -> tuple[Path, Path]:
     """Write the pipeline's wheel and the wheel of this package, which it needs.
 
     The first does not name the second as a requirement: pip would look that name up on PyPI,
     where anyone could have taken it.
     """
     _check_name(name)
+    if code:
+        import_file("fgner_custom_code", code)
     nlp = load_pipeline(model)
     if not model.is_dir():
         raise InputError(f"{model}: is not a pipeline's folder")
     if folder.resolve().is_relative_to(model.resolve()):
         raise InputError(f"{folder}: lies inside the pipeline; choose another folder")
-    saved = files_in(model, name)
+    saved = files_in(model, name) | ({f"{name}/custom_code.py": code} if code else {})
     # pip skips a version that it has, so each set of weights gets its own.
     version = _checked_version(version or f"{nlp.meta['version']}+{fingerprint(saved.values())}")
     needs = [*nlp.meta.get("requirements", []), *get_third_party_dependencies(nlp.config)]
@@ -58,7 +58,7 @@ def package_pipeline(
     files: dict[str, Path | bytes] = {
         **saved,
         f"{name}/meta.json": json.dumps(meta, indent=2).encode(),
-        f"{name}/__init__.py": _LOADER.encode(),
+        f"{name}/__init__.py": (_LOADER + ("\n\nfrom . import custom_code\n" if code else "")).encode(),
     }
     fields = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"]
     fields += [f"Requires-Dist: {need}" for need in [f"spacy{meta['spacy_version']}", *needs]]

@@ -70,6 +70,10 @@ class TrainingStream:
     swap: float
     lower: float
 
+    def __post_init__(self) -> None:
+        # A step takes at least one example, so longer ones would overrun the plan.
+        self.example_words = max(min(self.example_words, self.plan.batch_words), 1)
+
     def __call__(self, nlp: Language) -> Iterator[Example]:
         _check_lang(self.plan.path, nlp)
         random = Random(self.seed)

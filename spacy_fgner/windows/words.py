@@ -74,9 +74,10 @@ class Words:
         """The breaks, and guesses between them. Guesses shape windows, and never cut an entity."""
         texts, tokens = self.texts, self.tokens
         starts = {*self.breaks, *self.line_starts}
+        start = 1
         for stop in [index for index, text in enumerate(texts) if text in _STOPS]:
             # The full stop of "Dr." or "3.5" is part of a longer token.
-            if stop and tokens[stop - 1] != tokens[stop] and texts[stop - 1] not in _STOPS:
+            if stop >= start and tokens[stop - 1] != tokens[stop]:
                 start = stop + 1
                 while start < len(texts) and texts[start] in _CLOSERS:
                     start += 1

@@ -32,3 +32,9 @@ def test_words_breaks_and_guessed_sentences():
     parts = [" ".join(words.texts[a:b]) for a, b in zip(starts, starts[1:], strict=False)]
     assert parts == ["Dr . No won 3 . 5 ( twice . )", "Help ! is on", "air", "北 京 。"]
     assert words.run_lengths() == [16, 3]
+
+
+def test_a_run_of_stops_and_brackets_is_one_sentence_end():
+    texts = ["Hi", *[".", ")"] * 100_000, "Ada"]
+    words = Words(texts, list(range(len(texts))), [0, len(texts)], [])
+    assert words.sentence_starts() == [0, len(texts) - 1, len(texts)]
