@@ -65,10 +65,10 @@ def elmo(options: str | None, weights: str | None) -> Any:
 
 
 @registry.architectures("spacy_fgner.StaticVectors.v1")
-def static_vectors() -> Any:
+def static_vectors(missing: float = 0.1) -> Any:
     from ..layers.word_features import StaticVectors
 
-    return StaticVectors()
+    return StaticVectors(missing=missing)
 
 
 @registry.architectures("spacy_fgner.Casing.v1")

@@ -21,9 +21,8 @@ class BiLSTM(nn.Module):
 
     def forward(self, rows: Tensor, mask: Tensor) -> Tensor:
         """[rows, steps, width] to [rows, steps, 2 × hidden]; padding reaches no real step."""
-        rows = rows.to(next(self.parameters()).dtype)
         behind = reverse(self._run(self.behind, reverse(rows, mask)), mask)
-        return torch.cat([self._run(self.ahead, rows), behind], dim=2).float()
+        return torch.cat([self._run(self.ahead, rows), behind], dim=2)
 
     def _run(self, lstm: nn.LSTM, rows: Tensor) -> Tensor:
         if not (self.training and self.state_dropout):
@@ -61,10 +60,6 @@ class LSTMEncoder(Wrapper):
         self.layers = nn.ModuleList(
             BiLSTM(width, self.hidden, state_dropout=self.dropout) for width in widths
         )
-
-    def use_precision(self, dtype: torch.dtype) -> None:
-        super().use_precision(dtype)
-        self.layers.to(dtype)
 
     def forward(self, windows: Sequence[Sequence[str]]) -> Tensor:
         vectors = self.inner(windows)

@@ -114,10 +114,14 @@ def _shape(word: str) -> int:
 
 
 class StaticVectors(WordEncoder):
-    """The frozen vectors of the pipeline's vocabulary."""
+    """The frozen vectors of the pipeline's vocabulary.
 
-    def __init__(self) -> None:
+    In training a share of the words, `missing`, get none, as the unknown names of new text do.
+    """
+
+    def __init__(self, *, missing: float) -> None:
         super().__init__()
+        self.missing = missing
         # Follows the network to its device.
         self.register_buffer("anchor", torch.empty(0), persistent=False)
 
@@ -144,4 +148,6 @@ class StaticVectors(WordEncoder):
             rows, lower = vectors.find(keys=words), vectors.find(keys=[w.lower() for w in words])
             rows = numpy.where(rows >= 0, rows, lower)
             found = vectors.data[rows] * (rows >= 0)[:, None]
+        if self.training:
+            found = found * (torch.rand(len(words), 1) >= self.missing).numpy()
         return torch.as_tensor(found, device=self.get_buffer("anchor").device)

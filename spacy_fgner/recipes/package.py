@@ -35,7 +35,9 @@ def load(**overrides):
 '''
 
 
-def package_pipeline(model: Path, name: str, folder: Path, version: str | None, code: Path | None = None) -> tuple[Path, Path]:
+def package_pipeline(
+    model: Path, name: str, folder: Path, version: str | None, code: Path | None = None
+) -> tuple[Path, Path]:
     """Write the pipeline's wheel and the wheel of this package, which it needs.
 
     The first does not name the second as a requirement: pip would look that name up on PyPI,
@@ -58,7 +60,9 @@ def package_pipeline(model: Path, name: str, folder: Path, version: str | None, 
     files: dict[str, Path | bytes] = {
         **saved,
         f"{name}/meta.json": json.dumps(meta, indent=2).encode(),
-        f"{name}/__init__.py": (_LOADER + ("\n\nfrom . import custom_code\n" if code else "")).encode(),
+        f"{name}/__init__.py": (
+            _LOADER + ("\n\nfrom . import custom_code\n" if code else "")
+        ).encode(),
     }
     fields = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"]
     fields += [f"Requires-Dist: {need}" for need in [f"spacy{meta['spacy_version']}", *needs]]
