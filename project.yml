@@ -18,10 +18,16 @@ vars:
   epochs: ""
   # The budget of work, in minutes of two cores or of one GPU; 0 lifts it.
   minutes: ""
+  rate: ""
+  batch: ""
   seed: ""
+  # For the configs that take them: word vectors, and ELMo's two files.
+  vectors: ""
+  elmo_options: ""
+  elmo_weights: ""
   # The most words that the baseline trains on; 0 for all.
   baseline_words: 1000000
-  # For `compare` and `system`: a glossary, or an index that `fgner index` wrote.
+  # For knowledge.cfg: a glossary, or a folder that `fgner index` wrote.
   knowledge: "corpus/sample/glossary.csv"
   # The three members of `system`; the first gets a CRF head.
   encoder1: "google-bert/bert-base-cased"
@@ -33,6 +39,12 @@ vars:
   test: "corpus/sample/test.txt"
   model: "training/sample_music/default/model-best"
   informed: "training/sample_music/knowledge/model-best"
+  # What each training step passes on.
+  forwarded: >-
+    --vars.epochs '${vars.epochs}' --vars.minutes '${vars.minutes}' --vars.rate '${vars.rate}'
+    --vars.batch '${vars.batch}' --system.seed '${vars.seed}' --paths.vectors '${vars.vectors}'
+    --paths.elmo_options '${vars.elmo_options}' --paths.elmo_weights '${vars.elmo_weights}'
+    --paths.knowledge '${vars.knowledge}'
 
 directories: ["assets"]
 
@@ -52,23 +64,23 @@ commands:
 
   - name: baseline
     help: "Train the feature CRF, to compare with"
-    script: ["python -m spacy_fgner step train crf --corpora.train.max_words ${vars.baseline_words}"]
+    script: ["python -m spacy_fgner step train crf --name crf_baseline --corpora.train.max_words ${vars.baseline_words}"]
     deps: [".steps/corpus.json", "configs/crf.cfg"]
-    outputs: [".steps/train-crf.json"]
+    outputs: [".steps/train-crf_baseline.json"]
 
   - name: train
     help: "Train the chosen config into training/CORPUS/CONFIG/"
     script:
       - >-
         python -m spacy_fgner step train "${vars.config}" --vars.encoder "${vars.encoder}"
-        --vars.epochs "${vars.epochs}" --vars.minutes "${vars.minutes}" --system.seed "${vars.seed}"
+        ${vars.forwarded}
     deps: [".steps/corpus.json", "configs/${vars.config}.cfg"]
     outputs: [".steps/train-${vars.config}.json"]
 
   - name: evaluate
     help: "Score the model and the baseline on the test split, into metrics/CORPUS/"
-    script: ['python -m spacy_fgner step evaluate crf "${vars.config}"']
-    deps: [".steps/train-crf.json", ".steps/train-${vars.config}.json"]
+    script: ['python -m spacy_fgner step evaluate crf_baseline "${vars.config}"']
+    deps: [".steps/train-crf_baseline.json", ".steps/train-${vars.config}.json"]
     outputs: [".steps/evaluate-${vars.config}.json"]
 
   - name: package
@@ -90,16 +102,15 @@ commands:
     script:
       - >-
         python -m spacy_fgner step train knowledge --vars.encoder "${vars.encoder}"
-        --vars.epochs "${vars.epochs}" --vars.minutes "${vars.minutes}" --system.seed "${vars.seed}"
-        --paths.knowledge "${vars.knowledge}"
+        ${vars.forwarded}
     deps: [".steps/corpus.json", "configs/knowledge.cfg", "${vars.knowledge}"]
     outputs: [".steps/train-knowledge.json"]
 
   - name: compare-table
     help: "One table: the CRF, the tagger, CMV where there are documents, knowledge, and their vote"
     script:
-      - python -m spacy_fgner step compare crf "${vars.config}" knowledge --context-on "${vars.config}"
-    deps: [".steps/train-crf.json", ".steps/train-${vars.config}.json", ".steps/train-knowledge.json"]
+      - python -m spacy_fgner step compare crf_baseline "${vars.config}" knowledge --context-on "${vars.config}"
+    deps: [".steps/train-crf_baseline.json", ".steps/train-${vars.config}.json", ".steps/train-knowledge.json"]
     outputs: [".steps/evaluate-compare.json"]
 
   - name: train-member1
@@ -107,8 +118,7 @@ commands:
     script:
       - >-
         python -m spacy_fgner step train knowledge --name member1 --vars.encoder "${vars.encoder1}"
-        --vars.epochs "${vars.epochs}" --vars.minutes "${vars.minutes}" --system.seed "${vars.seed}"
-        --paths.knowledge "${vars.knowledge}"
+        ${vars.forwarded}
         --components.fgner_tagger.head.@architectures spacy_fgner.CRFHead.v1
     deps: [".steps/corpus.json", "configs/knowledge.cfg", "${vars.knowledge}"]
     outputs: [".steps/train-member1.json"]
@@ -118,8 +128,7 @@ commands:
     script:
       - >-
         python -m spacy_fgner step train knowledge --name member2 --vars.encoder "${vars.encoder2}"
-        --vars.epochs "${vars.epochs}" --vars.minutes "${vars.minutes}" --system.seed "${vars.seed}"
-        --paths.knowledge "${vars.knowledge}"
+        ${vars.forwarded}
     deps: [".steps/corpus.json", "configs/knowledge.cfg", "${vars.knowledge}"]
     outputs: [".steps/train-member2.json"]
 
@@ -128,8 +137,7 @@ commands:
     script:
       - >-
         python -m spacy_fgner step train knowledge --name member3 --vars.encoder "${vars.encoder3}"
-        --vars.epochs "${vars.epochs}" --vars.minutes "${vars.minutes}" --system.seed "${vars.seed}"
-        --paths.knowledge "${vars.knowledge}"
+        ${vars.forwarded}
     deps: [".steps/corpus.json", "configs/knowledge.cfg", "${vars.knowledge}"]
     outputs: [".steps/train-member3.json"]
 
@@ -142,15 +150,16 @@ commands:
   - name: train-cmv
     help: "Train a tagger on long windows, with the context vote"
     script:
+      - python -m spacy_fgner step require-documents
       - >-
         python -m spacy_fgner step train cmv --vars.encoder "${vars.encoder}"
-        --vars.epochs "${vars.epochs}" --vars.minutes "${vars.minutes}" --system.seed "${vars.seed}"
+        ${vars.forwarded}
     deps: [".steps/corpus.json", "configs/cmv.cfg"]
     outputs: [".steps/train-cmv.json"]
 
   - name: context-table
     help: "The table of context modes, and F1 by position in the window, on the dev split"
-    script: ["python -m spacy_fgner step context cmv"]
+    script: ["python -m spacy_fgner step context-table cmv"]
 
   - name: benchmark-speed
     help: "Tagging and training speed beside stock spaCy"

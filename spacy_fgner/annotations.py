@@ -3,7 +3,7 @@
 Confidences live in the `attrs` of the span group, which every way of saving a Doc keeps.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 from spacy.tokens import Doc, Span, SpanGroup
 
@@ -16,8 +16,22 @@ GIVEN_CONFIDENCE = 1.0
 
 def all_spans(doc: Doc) -> list[Span]:
     """Every entity of a Doc once, nested ones too, whichever component set it."""
-    spans = (*doc.ents, *doc.spans.get(SPANS_KEY, ()))
+    spans = (*doc.ents, *_grouped(doc))
     return list({(span.start, span.end, span.label): span for span in spans}.values())
+
+
+def _grouped(doc: Doc) -> Iterable[Span]:
+    """The span group, less what a later component has taken out of `doc.ents`."""
+    notes = _notes(doc)
+    if not notes:
+        return doc.spans.get(SPANS_KEY, ())
+    group = doc.spans[SPANS_KEY]
+    spans: Iterable[Span] = group
+    # spaCy does not move the spans of a group when it merges or splits tokens.
+    if group.attrs["tokens"] != len(doc):
+        spans = filter(None, (doc.char_span(*map(int, key.split(":"))) for key in notes))
+    flat = set(group.attrs["flat"])
+    return [span for span in spans if _key(span) not in flat]
 
 
 def all_entities(doc: Doc) -> list[Entity]:
@@ -42,8 +56,10 @@ def set_entities(doc: Doc, found: Mapping[Entity, float], source: str) -> None:
         spans[entity] = span = Span(doc, *entity)
         notes[_key(span)] = (found[entity], source)
     ordered = [spans[entity] for entity in outer_first(spans)]
-    attrs = {"found": {key: notes[key] for key in map(_key, ordered)}}
-    doc.set_ents([spans[entity] for entity in flat + outermost(new)])
+    ents = [spans[entity] for entity in flat + outermost(new)]
+    doc.set_ents(ents)
+    kept = {key: notes[key] for key in map(_key, ordered)}
+    attrs = {"found": kept, "flat": list(map(_key, ents)), "tokens": len(doc)}
     doc.spans[SPANS_KEY] = SpanGroup(doc, name=SPANS_KEY, attrs=attrs, spans=ordered)
 
 

@@ -15,10 +15,13 @@ def whole(target: Path) -> Iterator[Path]:
     # Beside the target, since a rename is only atomic within one file system.
     scratch = Path(tempfile.mkdtemp(prefix=f".{target.name}.", dir=target.parent))
     draft = scratch / target.name
+    earlier = scratch / f"{target.name}.earlier"
     try:
         yield draft
         if draft.is_dir() and target.is_dir():
-            target.rename(scratch / f"{target.name}.replaced")
+            target.rename(earlier)
         draft.replace(target)
     finally:
+        if earlier.exists() and not target.exists():
+            earlier.rename(target)
         shutil.rmtree(scratch)

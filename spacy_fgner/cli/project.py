@@ -51,10 +51,17 @@ def compare(names: list[str], table: str = "compare", context_on: str = "") -> N
 
 
 @steps.command()
-def context(config: str, split: str = "dev") -> None:
-    from ..recipes import project
+def require_documents() -> None:
+    from ..recipes import comparison
 
-    project.run_script("context_modes", project.trained(config), project.split_path(split))
+    comparison.require_documents()
+
+
+@steps.command()
+def context_table(name: str) -> None:
+    from ..recipes import comparison
+
+    comparison.context_table(name)
 
 
 @steps.command()

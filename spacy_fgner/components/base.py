@@ -1,5 +1,6 @@
 """What the components share: batching, scoring and saving."""
 
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -25,6 +26,11 @@ class Component(Pipe):
         self.name = name
         self.scorer = scorer
         survive_forks()
+
+    @property
+    def source(self) -> str:
+        """Signs its entities. The name alone would let one model erase another pipeline's."""
+        return f"{self.name}:{zlib.crc32(repr(self.labels).encode())}"
 
     def predict(self, docs: Sequence[Doc]) -> Sequence[Any]:
         """One result for each Doc. Changes nothing."""
@@ -75,8 +81,9 @@ class EntityComponent(Component):
     """A component that predicts, for each Doc, entities in token offsets with confidences."""
 
     def set_annotations(self, docs: Sequence[Doc], results: Sequence[dict[Entity, float]]) -> None:
+        source = self.source
         for doc, found in zip(docs, results, strict=True):
-            set_entities(doc, found, self.name)
+            set_entities(doc, found, source)
 
 
 def _batches(stream: Iterable[Doc], size: int, most_tokens: int) -> Iterator[list[Doc]]:

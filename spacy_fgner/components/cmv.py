@@ -10,7 +10,6 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from torch import Tensor
 
-from ..annotations import set_entities
 from ..errors import InputError
 from ..layers.crf import CRF
 from ..layers.heads import TagHead
@@ -85,8 +84,7 @@ class ContextVote(Component):
         return read_entities(self.tagger.tagset, tags.tolist(), chances.tolist(), words)
 
     def set_annotations(self, docs: Sequence[Doc], results: Sequence[dict[Entity, float]]) -> None:
-        for doc, found in zip(docs, results, strict=True):
-            set_entities(doc, found, self.tagger.name)
+        self.tagger.set_annotations(docs, results)
 
     def _tally(self, docs: Sequence[Doc], words: Sequence[Words]) -> tuple[Tensor, Tensor]:
         """For all words of all Docs: each tag's mean probability, and its votes."""

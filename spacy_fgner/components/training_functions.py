@@ -72,6 +72,13 @@ def training_stream(
     return TrainingStream(plan, seed, example_words, per_sentence, join, swap, lower)
 
 
+@registry.callbacks("spacy_fgner.SplitAtBrackets.v1")
+def split_at_brackets() -> Callable:
+    from ..training.tokenizer import split_at_brackets
+
+    return split_at_brackets
+
+
 def _given(path: str | Path | None) -> Path:
     _report_input_errors_in_one_line()
     if not path:

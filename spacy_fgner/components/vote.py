@@ -76,7 +76,7 @@ class Vote(Component):
                 Entity(bisect_left(starts, start), bisect_left(starts, end), label): confidence
                 for (start, end, label), confidence in winners.items()
             }
-            set_entities(doc, found, self.name)
+            set_entities(doc, found, self.source)
 
     @contextmanager
     def memory_zone(self, mem: Any = None) -> Iterator[None]:

@@ -135,6 +135,8 @@ def load_pretrained(name: str, kind: Any) -> tuple[Any, Any]:
     except (OSError, ValueError) as error:
         cause = str(error).strip().splitlines()[0]
         raise InputError(f"cannot load the encoder '{name}': {cause}") from error
+    if not hasattr(tokenizer, "backend_tokenizer"):
+        raise InputError(f"the encoder '{name}' has no fast tokenizer, which the tagger needs")
     return tokenizer, model
 
 

@@ -74,6 +74,8 @@ def package_pipeline(
         metadata="\n".join(fields) + "\n",
         entry_points=f"[spacy_models]\n{name} = {name}\n",
     )
+    for earlier in set(folder.glob(f"{name}-*+h{'?' * 12}-py3-none-any.whl")) - {wheel}:
+        earlier.unlink()
     return wheel, _own_wheel(folder)
 
 

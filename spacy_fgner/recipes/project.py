@@ -21,7 +21,7 @@ from ..corpora.read import read_records, recorded_lang
 from ..errors import InputError
 from ..output import whole
 from ..scoring.page import render_page
-from ..training.reshape import sentences
+from ..training.reshape import read_sentences, sentences
 from .evaluate import evaluate_pipeline
 from .load import load_pipeline
 from .package import fingerprint, package_pipeline
@@ -33,7 +33,7 @@ _ROW = "{:<24}{:>8}{:>8}{:>8}{:>10}{:>10}"
 
 def convert(*, corpus: str, domain: str, dump: str, lang: str) -> None:
     for note in NOTES.glob("*.json"):
-        if not Path(json.loads(note.read_bytes())["path"]).exists():
+        if not Path(_read(note)["path"]).exists():
             note.unlink()
     name = prepare(Path.cwd(), corpus=corpus, domain=domain, dump=dump, lang=lang or None)
     _write_note("corpus", Path("corpus", name), name=name)
@@ -41,22 +41,45 @@ def convert(*, corpus: str, domain: str, dump: str, lang: str) -> None:
 
 
 def train(config: str, settings: dict[str, Any], name: str) -> None:
-    """Train on the chosen corpus. `settings` override the config; empty ones are left out."""
+    """Train on the chosen corpus. `settings` override the config."""
     corpus, path = read_note("corpus"), Path("configs", f"{config}.cfg")
-    overrides = {key: value for key, value in settings.items() if value != ""}
-    known = load_config(path, interpolate=False)
-    for section, key in (dotted.split(".", 1) for dotted in overrides):
-        if section in ("vars", "paths") and key not in known.get(section, {}):
-            raise InputError(f"{path}: has no {section}.{key} to set")
-    files = {f"paths.{split}": str(split_path(split)) for split in ("train", "dev")}
-    lang = recorded_lang(split_path("train"))
-    overrides |= files | ({"nlp.lang": lang} if lang else {})
+    overrides = _overrides(path, settings)
+    inputs = [path, *map(Path, (v for k, v in overrides.items() if k.startswith("paths.")))]
+    run = {"inputs": [_hash(path) for path in inputs], "overrides": overrides}
     output = Path("training", corpus["name"], name)
-    # `spacy train` deletes model-best as it starts; a failed run must leave the earlier one.
-    with whole(output) as draft:
-        spacy_train(path, draft, overrides=overrides)
-    _write_note(f"train-{name}", output / "model-best", corpus=corpus)
+    stamp, note = output / "run.json", NOTES / f"train-{name}.json"
+    done = stamp.exists() and _read(stamp) == run and (output / "model-best").is_dir()
+    # With a note of this very run, spaCy would have skipped the step unless it was forced.
+    if done and not (note.exists() and _read(note)["run"] == run):
+        print("Skipping: this model is trained already.")
+    else:
+        # `spacy train` deletes model-best as it starts; a failed run must leave the earlier one.
+        with whole(output) as draft:
+            spacy_train(path, draft, overrides=overrides)
+            _write(draft / stamp.name, json.dumps(run))
+    _write_note(f"train-{name}", output / "model-best", corpus=corpus, run=run)
     print(f"The model is in {output / 'model-best'}.")
+
+
+def _overrides(config: Path, settings: dict[str, Any]) -> dict[str, Any]:
+    """project.yml passes every variable: empty ones, and paths that a config lacks, are unset."""
+    known = load_config(config, interpolate=False)
+    overrides = {f"paths.{split}": str(split_path(split)) for split in ("train", "dev")}
+    if lang := recorded_lang(split_path("train")):
+        overrides["nlp.lang"] = lang
+    for dotted, value in settings.items():
+        section, key = dotted.split(".", 1)
+        lacking = key not in known.get(section, {})
+        if value == "" or section == "paths" and lacking:
+            continue
+        if section == "vars" and lacking:
+            raise InputError(f"{config}: has no vars.{key} to set")
+        overrides[dotted] = value
+    return overrides
+
+
+def has_documents() -> bool:
+    return any(len(record.sentence_starts) > 1 for record in read_sentences(split_path("dev")))
 
 
 def trained(name: str) -> Path:
@@ -113,11 +136,6 @@ def show() -> None:
     print(f'Load it with:  nlp = spacy.load("{name}")')
 
 
-def run_script(name: str, *arguments: Path) -> None:
-    """For a script whose arguments depend on the chosen corpus."""
-    sys.exit(subprocess.run([sys.executable, Path("scripts", f"{name}.py"), *arguments]).returncode)
-
-
 def split_path(split: str) -> Path:
     return Path(read_note("corpus")["path"], f"{split}.spacy")
 
@@ -126,13 +144,21 @@ def read_note(step: str) -> dict[str, Any]:
     path = NOTES / f"{step}.json"
     if not path.exists():
         raise InputError(f"the step '{step}' has not run yet: python -m spacy project run all")
-    return json.loads(path.read_bytes())
+    return _read(path)
 
 
 def _write_note(step: str, path: Path, **facts: Any) -> None:
-    files = files_in(path, "").values() if path.is_dir() else [path]
-    note = {"path": path.as_posix(), "hash": fingerprint(files), **facts}
+    note = {"path": path.as_posix(), "hash": _hash(path), **facts}
     _write(NOTES / f"{step}.json", json.dumps(note))
+
+
+def _hash(path: Path) -> str:
+    """Of a file or a folder; the same for all that is neither, such as a package's name."""
+    return fingerprint([path] if path.is_file() else files_in(path, "").values())
+
+
+def _read(path: Path) -> dict[str, Any]:
+    return json.loads(path.read_bytes())
 
 
 def _write(path: Path, text: str) -> None:

@@ -1,6 +1,7 @@
 """Where, and in which precision, a network runs."""
 
 import os
+import re
 from functools import cache
 
 import torch
@@ -13,6 +14,10 @@ PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16}
 def pick_device(name: str = "auto") -> torch.device:
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
+    if not re.fullmatch(r"cpu|mps|cuda(:\d+)?", name):
+        raise InputError(f"device is '{name}'; choose auto, cpu, cuda, cuda:N or mps")
+    if name.startswith("cuda") and not torch.cuda.is_available():
+        raise InputError(f"device is '{name}', but torch finds no GPU")
     return torch.device(name)
 
 

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import torch
 
-from ..corpora.read import read_records
 from ..errors import InputError
 from ..runtime.device import pick_device, pick_precision
+from .reshape import read_sentences
 from .survey import Survey
 
 # Nominal training speeds of a base-size encoder, in words a minute. They are fixed, not measured
@@ -90,4 +90,4 @@ def _stamp(path: Path) -> tuple[int, ...]:
 # A config names the plan in several places, and spaCy resolves each of them twice.
 @lru_cache(maxsize=1)
 def _survey(path: Path, stamp: tuple[int, ...]) -> Survey:
-    return Survey.of(read_records(path))
+    return Survey.of(read_sentences(path))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import heappop, heappush
+from math import ceil
 from pathlib import Path
 from random import Random
 
@@ -17,7 +18,7 @@ from ..corpora.resize import join
 from ..errors import InputError
 from .augment import collect_mentions, lower_case, swap_mentions
 from .plan import Plan
-from .reshape import cut, window_per_sentence
+from .reshape import cut, read_sentences, window_per_sentence
 
 # The most words held for shuffling: about 100 MB.
 SHUFFLE_WORDS = 1_500_000
@@ -53,7 +54,7 @@ class Corpus:
 
 @dataclass
 class TrainingStream:
-    """Shuffled examples without end, in flat memory. The plan says when training stops.
+    """Shuffled examples for all epochs of a plan, in flat memory.
 
     example_words: documents are cut to about this length, at other places in each epoch.
     per_sentence: instead, every sentence opens an example, as in Luoma and Pyysalo (2020).
@@ -76,8 +77,13 @@ class TrainingStream:
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
         _check_lang(self.plan.path, nlp)
+        if nlp.config["training"]["max_epochs"] > 0:
+            raise InputError(
+                "the plan sets the length of this run: use --vars.epochs, not max_epochs"
+            )
         random = Random(self.seed)
-        while True:
+        # One more than planned, since swaps change the number of words. Steps end the run.
+        for _ in range(ceil(self.plan.epochs) + 1):
             for records in self._shuffled_parts(random):
                 mentions = collect_mentions(records) if self.swap else {}
                 for record in self._joined(records, random):
@@ -96,7 +102,7 @@ class TrainingStream:
             lots = Random(seed)
             records = [
                 piece
-                for record in read_records(self.plan.path)
+                for record in read_sentences(self.plan.path)
                 for piece in (
                     window_per_sentence(record, size)
                     if self.per_sentence

@@ -2,10 +2,32 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
+from pathlib import Path
 
+from ..corpora.read import read_records
 from ..corpora.record import Record
 from ..corpora.resize import join, parts
 from ..tags.entity import inner_offsets
+from ..windows.words import Words
+
+# A lone "sentence" longer than this is a document whose source marks none.
+_LONGEST_SENTENCE = 120
+
+
+def read_sentences(path: Path) -> Iterator[Record]:
+    """A corpus for training, with sentence starts guessed where it has none."""
+    for record in read_records(path):
+        length = len(record.words)
+        if len(record.sentence_starts) == 1 and length > _LONGEST_SENTENCE:
+            guesses = Words(record.words, list(range(length)), [0, length], []).sentence_starts()
+            inside = inner_offsets(record.entities)
+            record.sentence_starts = [
+                start
+                for opening, end in pairwise(guesses)
+                for start in range(opening, end, _LONGEST_SENTENCE)
+                if start not in inside
+            ]
+        yield record
 
 
 def cut(record: Record, size: int, first_size: int) -> Iterator[Record]:

@@ -19,8 +19,9 @@ from ..tags.entity import Entity, inner_offsets
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
 _WORD = regex.compile(rf"(?V1)[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]+|\S")
-# A converted corpus has an empty line between its sentences.
-_EMPTY_LINE = re.compile(r"\n[^\n]*\n|\u2029")
+# An empty line, as a converted corpus has between its sentences, or the TAB between two cells.
+_BREAK = re.compile(r"\n[^\n]*\n|\u2029|\A *\t[^\n]*\Z")
+_LIST_ITEM_WORDS = 5
 _STOPS = frozenset(".!?。！？")
 _CLOSERS = frozenset(".!?。！？)]”’」』）")
 
@@ -30,8 +31,8 @@ class Words:
     """The words of one Doc; white space is none.
 
     tokens: for each word, the index of the token that it is part of.
-    breaks: the words that follow an empty line, 0 first and the number of words last.
-        No entity crosses a break.
+    breaks: the words that follow an empty line, a TAB or an item of a list; 0 first and the
+        number of words last. No entity crosses a break.
     line_starts: the words that follow a single line break.
     """
 
@@ -51,7 +52,7 @@ class Words:
             text = strings[orth]
             parts = _split_token(text)
             if not parts:
-                if _EMPTY_LINE.search(text):
+                if _BREAK.search(text):
                     breaks.add(len(texts))
                 elif "\n" in text:
                     line_starts.append(len(texts))
@@ -61,7 +62,10 @@ class Words:
             else:
                 texts += parts
                 tokens += [index] * len(parts)
-        return cls(texts, tokens, sorted(breaks | {len(texts)}), line_starts)
+        breaks.add(len(texts))
+        if line_starts:
+            breaks.update(_list_items(breaks, line_starts))
+        return cls(texts, tokens, sorted(breaks), line_starts)
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -106,6 +110,14 @@ class Words:
             Entity(tokens[start], tokens[end - 1] + 1, label): confidence
             for (start, end, label), confidence in found.items()
         }
+
+
+def _list_items(breaks: set[int], line_starts: list[int]) -> list[int]:
+    """The line starts between three or more short lines in a row, which are no wrapped prose."""
+    edges = sorted(breaks.union(line_starts))
+    short = [end - start <= _LIST_ITEM_WORDS for start, end in pairwise(edges)]
+    middles = (edges[n : n + 2] for n in range(1, len(short) - 1) if all(short[n - 1 : n + 2]))
+    return [edge for middle in middles if breaks.isdisjoint(middle) for edge in middle]
 
 
 def split_words(text: str) -> list[str]:

@@ -111,3 +111,15 @@ def test_entities_of_an_earlier_component_are_kept(nlp):
     doc = nlp(nlp(ruler(nlp.make_doc("Ada met Queen in New York"))))
     assert entities(doc) == [("Ada", "person"), ("Queen", "band"), ("York", "city")]
     assert (doc.ents[-1].id_, doc.ents[-1]._.confidence) == ("Q1", 1.0)
+
+
+def test_footnote_marks_and_semicolons_are_not_part_of_a_name(nlp):
+    doc = nlp('then Nina Simone.[12][13] met Queen;Ada and "Yesterday".[1] in Paris(1991)')
+    assert {"Simone", "Queen", "Ada", "Yesterday", "Paris"} <= {token.text for token in doc}
+    assert {("Nina Simone", "person"), ("Queen", "band"), ("Paris", "place")} <= {*entities(doc)}
+
+
+@pytest.mark.parametrize("text", ["Queen\nNew\nYork\nAda", "Queen\tNew\tYork\tAda"])
+def test_no_entity_crosses_the_items_of_a_list_or_the_cells_of_a_row(nlp, text):
+    found = [span.text for span in nlp(text).ents]
+    assert {"Queen", "Ada"} <= set(found) <= set(text.split())

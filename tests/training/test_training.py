@@ -1,3 +1,4 @@
+import json
 import random
 import subprocess
 import sys
@@ -7,11 +8,12 @@ from itertools import islice
 import pytest
 import spacy
 import torch
-from helpers import NAMES, ROOT, toy_corpus
+from helpers import NAMES, ROOT, toy_corpus, train
 from thinc.api import Adam
 
 from spacy_fgner.corpora.read import read_records
 from spacy_fgner.corpora.resize import join
+from spacy_fgner.errors import InputError
 from spacy_fgner.training import plan as planning
 from spacy_fgner.training import readers
 from spacy_fgner.training.optimizer import GroupedAdamW
@@ -46,7 +48,7 @@ def test_an_epoch_holds_each_sentence_once_with_other_edges(toy_train, monkeypat
 def test_swapped_mentions_keep_their_type_and_their_sentence(toy_train):
     plain, swapped = (islice(stream(toy_train, swap=share)[1], 200) for share in (0, 1))
     assert [eg.text for eg in plain] != [eg.text for eg in swapped]
-    for example in islice(stream(toy_train, swap=0.5)[1], 200):
+    for example in stream(toy_train, swap=0.5)[1]:
         assert all(span.text in NAMES[span.label_] for span in example.reference.ents)
         assert all(sentence.ents for sentence in example.reference.sents)
 
@@ -112,3 +114,15 @@ def test_spacy_train_reports_bad_input_in_one_line(tmp_path):
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 1 and done.stderr.count("\n") == 1
     assert "bad.conll" in done.stderr and "3" in done.stderr
+
+
+def test_long_texts_without_sentence_marks_keep_to_the_plan(tmp_path):
+    row = {"text": "Ada left very early. " * 300 + "so " * 500, "label": [[0, 3, "x"]]}
+    (tmp_path / "a.jsonl").write_text(f"{json.dumps(row)}\n" * 3)
+    plan, examples = stream(tmp_path / "a.jsonl")
+    assert plan.survey.sentences == 3 * 305 and max(len(eg.y) for eg in examples) <= 120
+
+
+def test_max_epochs_is_refused_in_favour_of_the_plan(toy_train, tiny_encoder):
+    with pytest.raises(InputError, match="--vars.epochs"):
+        train("default", toy_train, vars__encoder=tiny_encoder, training__max_epochs=3)
