@@ -13,7 +13,7 @@ import numpy
 import srsly
 from spacy.attrs import ENT_IOB, ENT_TYPE, ORTH, SENT_START
 from spacy.strings import get_string_id
-from srsly.msgpack import Packer
+from srsly.msgpack import Packer, unpackb
 
 from ..annotations import SPANS_KEY
 from ..errors import InputError
@@ -182,4 +182,5 @@ def _span_groups(packed: bytes) -> Iterator[tuple[str, list[bytes]]]:
 
 
 def _unpack(packed: bytes) -> Any:
-    return srsly.msgpack_loads(packed, use_list=False)
+    # Without a hook of ours, srsly searches every entry point for decoders at each call.
+    return unpackb(packed, raw=False, use_list=False, object_pairs_hook=dict)

@@ -5,6 +5,7 @@ from math import ceil
 from pathlib import Path
 
 import torch
+from tqdm import tqdm
 
 from ..errors import InputError
 from ..runtime.device import pick_device, pick_precision
@@ -90,4 +91,7 @@ def _stamp(path: Path) -> tuple[int, ...]:
 # A config names the plan in several places, and spaCy resolves each of them twice.
 @lru_cache(maxsize=1)
 def _survey(path: Path, stamp: tuple[int, ...]) -> Survey:
-    return Survey.of(read_sentences(path))
+    records = tqdm(
+        read_sentences(path), f"Reading {path}", unit=" documents", delay=5, mininterval=5
+    )
+    return Survey.of(records)
