@@ -29,7 +29,8 @@ def _grouped(doc: Doc) -> Iterable[Span]:
     spans: Iterable[Span] = group
     # spaCy does not move the spans of a group when it merges or splits tokens.
     if group.attrs["tokens"] != len(doc):
-        spans = filter(None, (doc.char_span(*map(int, key.split(":"))) for key in notes))
+        keys = (map(int, key.split(":")) for key in notes)
+        spans = filter(None, (doc.char_span(start, end, label) for start, end, label in keys))
     flat = set(group.attrs["flat"])
     return [span for span in spans if _key(span) not in flat]
 

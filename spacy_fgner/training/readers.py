@@ -92,6 +92,9 @@ class TrainingStream:
                     if random.random() < self.lower:
                         record = lower_case(record)
                     yield to_example(record, nlp)
+                # Before the next part is read, so that two are never held.
+                records.clear()
+                mentions.clear()
 
     def _shuffled_parts(self, random: Random) -> Iterator[list[Record]]:
         """One epoch, in parts that fit in memory. Each part is a sample of the whole corpus."""
