@@ -52,6 +52,7 @@ def main(
     encoder: str = "FacebookAI/roberta-base",
     epochs: float = 3,
     rate: float = 1e-4,
+    batch: int = 8,
     models: str = "nested_crf,nested_seq2seq,spancat",
 ) -> None:
     overrides = {"paths.train": str(train), "paths.dev": str(dev), "corpora.dev.max_words": 4000}
@@ -59,7 +60,7 @@ def main(
         "vars.encoder": encoder,
         "vars.epochs": epochs,
         "vars.rate": rate,
-        "vars.batch": 8,
+        "vars.batch": batch,
     }
     overrides["nlp.lang"] = recorded_lang(train) or "en"
     rows = ["| Model | F1 | Inner F1 | Training, s | Words a second |", "|---|---|---|---|---|"]

@@ -1,6 +1,7 @@
 """What knowledge gives: overall, on mentions that have an entry, and once an entry is added."""
 
 import csv
+import re
 import tempfile
 from pathlib import Path
 
@@ -42,12 +43,16 @@ def show_gain(title: str, plain: list[Pair], informed: list[Pair]) -> None:
         print(f"  {key}: {100 * row['baseline']:.1f} without, {100 * scores[key]:.1f} with; {row}")
 
 
-def repair(nlp, pairs: list[Pair], data: Path, known: set[str], wording: Path | None) -> None:
+def in_words(label: str) -> str:
+    """`HumanSettlement` as a user would describe it: "a human settlement"."""
+    return "a " + re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", label).lower()
+
+
+def repair(nlp, pairs: list[Pair], data: Path, known: set[str]) -> None:
     """Index a line with the right type for each unseen name that was tagged wrongly."""
     missed = [(n, e) for n, p in enumerate(pairs) for e in p.gold - p.predicted]
     missed = [(n, e) for n, e in missed if name(pairs[n], e) not in known]
-    described = dict(csv.reader(wording.open(encoding="utf-8"))) if wording else {}
-    lines = {pairs[n].text[e.start : e.end]: described.get(e.label, e.label) for n, e in missed}
+    lines = {pairs[n].text[e.start : e.end]: in_words(e.label) for n, e in missed}
     with tempfile.TemporaryDirectory() as folder:
         with (glossary := Path(folder, "glossary.csv")).open("w", encoding="utf-8") as file:
             csv.writer(file).writerows([("name", "description"), *sorted(lines.items())])
@@ -63,7 +68,6 @@ def main(
     source: Path,
     train: Path,
     data: Path,
-    wording: Path | None = typer.Option(None, help="CSV rows: a type, and how to describe it."),
 ) -> None:
     nlp = load_pipeline(informed)
     without, with_passages = tag(load_pipeline(plain), data), tag(nlp, data)
@@ -75,7 +79,7 @@ def main(
         for record in read_records(train)
         for start, end, _ in record.entities
     }
-    repair(nlp, with_passages, data, seen | titles, wording)
+    repair(nlp, with_passages, data, seen | titles)
 
 
 if __name__ == "__main__":
