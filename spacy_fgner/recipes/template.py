@@ -8,13 +8,23 @@ from ..output import whole
 
 PACKAGE = Path(__file__).parent.parent
 # setup.cfg maps the same files into the wheel.
-_PATTERNS = ("project.yml", "configs/*.cfg", "corpus/sample/*", "scripts/*.py")
+_PATTERNS = (
+    "project.yml",
+    "configs/*.cfg",
+    "configs/studies/*.yml",
+    "corpus/sample/*",
+    "scripts/*.py",
+)
+
+
+def template_root() -> Path:
+    """An editable install runs from the checkout, which is the project itself."""
+    return PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parent
 
 
 def template_files() -> dict[str, Path]:
     """Each file of the project, by its path there."""
-    # An editable install runs from the checkout, which is the project itself.
-    root = PACKAGE / "template" if (PACKAGE / "template").is_dir() else PACKAGE.parent
+    root = template_root()
     paths = (path for pattern in _PATTERNS for path in sorted(root.glob(pattern)))
     return {path.relative_to(root).as_posix(): path for path in paths if path.is_file()}
 
