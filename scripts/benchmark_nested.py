@@ -14,8 +14,10 @@ from spacy_fgner.corpora.read import read_records, recorded_lang
 from spacy_fgner.recipes.evaluate import evaluate_pipeline
 from spacy_fgner.recipes.load import load_pipeline
 
+OUTPUT_LAYERS = {"spancat": "spacy.LinearLogistic.v1", "spancat_singlelabel": "Softmax.v2"}
 
-def spancat_config(train: Path, overrides: dict):
+
+def spancat_config(factory: str, train: Path, overrides: dict):
     """spacy_ner.cfg with spancat for ner. It is offered n-grams as long as 99% of the entities."""
     config = load_config("configs/spacy_ner.cfg", overrides)
     lengths = [end - start for record in read_records(train) for start, end, _ in record.entities]
@@ -23,7 +25,7 @@ def spancat_config(train: Path, overrides: dict):
     config["nlp"]["pipeline"] = ["transformer", "spancat"]
     ner = config["components"].pop("ner")
     config["components"]["spancat"] = {
-        "factory": "spancat",
+        "factory": factory,
         "spans_key": "entities",
         "suggester": {
             "@misc": "spacy.ngram_range_suggester.v1",
@@ -34,7 +36,7 @@ def spancat_config(train: Path, overrides: dict):
         "model": {
             "@architectures": "spacy.SpanCategorizer.v1",
             "reducer": {"@layers": "spacy.mean_max_reducer.v1", "hidden_size": 128},
-            "scorer": {"@layers": "spacy.LinearLogistic.v1", "nO": None, "nI": None},
+            "scorer": {"@layers": OUTPUT_LAYERS[factory], "nO": None, "nI": None},
             "tok2vec": ner["model"]["tok2vec"],
         },
     }
@@ -53,7 +55,7 @@ def main(
     epochs: float = 3,
     rate: float = 1e-4,
     batch: int = 8,
-    models: str = "nested_crf,nested_seq2seq,spancat",
+    models: str = "nested_crf,nested_seq2seq,spancat,spancat_singlelabel",
 ) -> None:
     overrides = {"paths.train": str(train), "paths.dev": str(dev), "corpora.dev.max_words": 4000}
     overrides |= {
@@ -65,13 +67,17 @@ def main(
     overrides["nlp.lang"] = recorded_lang(train) or "en"
     rows = ["| Model | F1 | Inner F1 | Training, s | Words a second |", "|---|---|---|---|---|"]
     for name in models.split(","):
-        if name == "spancat":
-            config = spancat_config(train, overrides)
+        if name in OUTPUT_LAYERS:
+            config = spancat_config(name, train, overrides)
         else:
             config = load_config(f"configs/{name}.cfg", overrides)
         with tempfile.TemporaryDirectory() as folder:
-            started = perf_counter()
-            train_loop(init_nlp(config), Path(folder))
+            started, nlp = perf_counter(), init_nlp(config)
+            if name in OUTPUT_LAYERS:
+                # As on our side. Stepping a multilingual table would take most of its time.
+                stock = nlp.get_pipe("transformer").model.transformer
+                stock.get_input_embeddings().requires_grad_(False)
+            train_loop(nlp, Path(folder))
             seconds = perf_counter() - started
             scores = evaluate_pipeline(load_pipeline(Path(folder, "model-best")), test).scores()
         f1, inner = (100 * scores.get(key, 0) for key in ("ents_f", "inner_f"))

@@ -1,7 +1,6 @@
 """What knowledge gives: overall, on mentions that have an entry, and once an entry is added."""
 
 import csv
-import re
 import tempfile
 from pathlib import Path
 
@@ -9,6 +8,7 @@ import typer
 
 from spacy_fgner.corpora.docs import to_example
 from spacy_fgner.corpora.read import read_records
+from spacy_fgner.knowledge.glossary import type_in_words
 from spacy_fgner.knowledge.sources import read_entries
 from spacy_fgner.knowledge.terms import name_key
 from spacy_fgner.recipes.load import load_pipeline
@@ -43,16 +43,11 @@ def show_gain(title: str, plain: list[Pair], informed: list[Pair]) -> None:
         print(f"  {key}: {100 * row['baseline']:.1f} without, {100 * scores[key]:.1f} with; {row}")
 
 
-def in_words(label: str) -> str:
-    """`HumanSettlement` as a user would describe it: "a human settlement"."""
-    return "a " + re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", label).lower()
-
-
 def repair(nlp, pairs: list[Pair], data: Path, known: set[str]) -> None:
     """Index a line with the right type for each unseen name that was tagged wrongly."""
     missed = [(n, e) for n, p in enumerate(pairs) for e in p.gold - p.predicted]
     missed = [(n, e) for n, e in missed if name(pairs[n], e) not in known]
-    lines = {pairs[n].text[e.start : e.end]: in_words(e.label) for n, e in missed}
+    lines = {pairs[n].text[e.start : e.end]: "a " + type_in_words(e.label) for n, e in missed}
     with tempfile.TemporaryDirectory() as folder:
         with (glossary := Path(folder, "glossary.csv")).open("w", encoding="utf-8") as file:
             csv.writer(file).writerows([("name", "description"), *sorted(lines.items())])

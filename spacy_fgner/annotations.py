@@ -70,6 +70,10 @@ def confidence(span: Span) -> float | None:
     return None if note is None else note[0]
 
 
+def source_of(span: Span) -> str:
+    return _notes(span.doc).get(_key(span), (None, ""))[1]
+
+
 def _notes(doc: Doc) -> Mapping[str, tuple[float, str]]:
     return doc.spans[SPANS_KEY].attrs.get("found", {}) if SPANS_KEY in doc.spans else {}
 

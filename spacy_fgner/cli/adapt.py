@@ -1,6 +1,5 @@
 """`fgner adapt`."""
 
-import sys
 from pathlib import Path
 
 import typer
@@ -20,11 +19,9 @@ def adapt(
 ) -> None:
     """Continue an encoder's masked-language-model training on your own text."""
     from ..recipes.adapt import adapt as run
-    from ..recipes.tag_input import Reader
+    from ..recipes.unlabelled import read_texts
 
-    reader = Reader("xx", sys.maxsize, encoding=encoding)
-    contents = (document.content for file in files for document in reader.documents(file))
-    texts = (x if isinstance(x, str) else " ".join(x.words) for x in contents)
+    texts = read_texts(files, encoding)
     before, after = run(encoder, texts, output, epochs=epochs, batch=batch, rate=rate)
     typer.echo(f"Loss on held-out text: {before:.3f} before, {after:.3f} after.")
     typer.echo(f"Train with:  --vars.encoder {output}")

@@ -6,10 +6,12 @@ from spacy.util import registry
 
 
 @registry.architectures("spacy_fgner.Transformer.v1")
-def transformer(name: str = "auto", layer_decay: float = 1.0) -> Any:
+def transformer(
+    name: str = "auto", layer_decay: float = 1.0, frozen: float = 0.0, capitals: bool = False
+) -> Any:
     from ..layers.transformer import TransformerEncoder
 
-    return TransformerEncoder(name=name, layer_decay=layer_decay)
+    return TransformerEncoder(name=name, layer_decay=layer_decay, frozen=frozen, capitals=capitals)
 
 
 @registry.architectures("spacy_fgner.SoftmaxHead.v1")

@@ -1,6 +1,5 @@
 """What the components share: batching, scoring and saving."""
 
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -10,10 +9,8 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from torch import Tensor
 
-from ..annotations import set_entities
 from ..runtime.device import survive_forks
 from ..runtime.storage import State, from_files, to_files
-from ..tags.entity import Entity
 
 
 class Component(Pipe):
@@ -26,11 +23,6 @@ class Component(Pipe):
         self.name = name
         self.scorer = scorer
         survive_forks()
-
-    @property
-    def source(self) -> str:
-        """Signs its entities. The name alone would let one model erase another pipeline's."""
-        return f"{self.name}:{zlib.crc32(repr(self.labels).encode())}"
 
     def predict(self, docs: Sequence[Doc]) -> Sequence[Any]:
         """One result for each Doc. Changes nothing."""
@@ -45,6 +37,12 @@ class Component(Pipe):
 
     def restore(self, settings: dict[str, Any], tensors: dict[str, Tensor]) -> None:
         """The inverse of `state`."""
+
+    def _whole_state(self) -> State:
+        return self.state()
+
+    def _restore_whole(self, settings: dict[str, Any], tensors: dict[str, Tensor]) -> None:
+        self.restore(settings, tensors)
 
     def __call__(self, doc: Doc) -> Doc:
         self.set_annotations([doc], self.predict([doc]))
@@ -61,29 +59,20 @@ class Component(Pipe):
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
-        for name, content in to_files(*self.state()).items():
+        for name, content in to_files(*self._whole_state()).items():
             Path(path, name).write_bytes(content)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        self.restore(*from_files(lambda name: Path(path, name).read_bytes(), str(path)))
+        self._restore_whole(*from_files(lambda name: Path(path, name).read_bytes(), str(path)))
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return srsly.msgpack_dumps(to_files(*self.state()))
+        return srsly.msgpack_dumps(to_files(*self._whole_state()))
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
         files: Any = srsly.msgpack_loads(data)
-        self.restore(*from_files(files.__getitem__, self.name))
+        self._restore_whole(*from_files(files.__getitem__, self.name))
         return self
-
-
-class EntityComponent(Component):
-    """A component that predicts, for each Doc, entities in token offsets with confidences."""
-
-    def set_annotations(self, docs: Sequence[Doc], results: Sequence[dict[Entity, float]]) -> None:
-        source = self.source
-        for doc, found in zip(docs, results, strict=True):
-            set_entities(doc, found, source)
 
 
 def _batches(stream: Iterable[Doc], size: int, most_tokens: int) -> Iterator[list[Doc]]:

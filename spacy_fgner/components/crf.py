@@ -20,13 +20,13 @@ from ..features.words import Features
 from ..runtime.storage import State
 from ..tags.entity import Entity
 from ..windows.words import Words
-from .base import EntityComponent
+from .finder import Finder
 
 # Progress is shown at every tenth iteration, and sooner where that would be a longer wait.
 _QUIET_SECONDS = 15
 
 
-class FeatureCRF(EntityComponent):
+class FeatureCRF(Finder):
     # The Docs of a larger batch live long enough to set off full garbage collections.
     batch_tokens = 7_000
 
@@ -37,9 +37,9 @@ class FeatureCRF(EntityComponent):
         features: Features,
         trainer: str,
         recipe: Recipe,
-        scorer: Callable | None,
+        **rest: Any,
     ) -> None:
-        super().__init__(name, scorer)
+        super().__init__(name, **rest)
         if trainer not in TRAINERS:
             raise InputError(f"{name}: trainer is '{trainer}'; choose {', '.join(TRAINERS)}")
         if min(recipe) < 0 or recipe.iterations < 1:
@@ -110,6 +110,7 @@ class FeatureCRF(EntityComponent):
                 "which lie inside or across another"
             )
         self.losses = []
+        self.forget_calibration()
         started = shown = monotonic()
 
         def progress(iteration: int, loss: float) -> None:

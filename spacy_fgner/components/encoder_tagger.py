@@ -3,9 +3,11 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import pairwise
+from pathlib import Path
 from typing import Any
 
 import torch
+from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import noop
@@ -13,9 +15,12 @@ from torch import Tensor
 
 from ..errors import InputError
 from ..layers.encoder import Encoder
+from ..layers.heads import TagHead
+from ..recipes.load import load_pipeline
 from ..runtime.device import pick_precision
 from ..runtime.storage import State
 from ..tags.entity import Entity, inner_offsets, outermost
+from ..tags.tagset import TagSet
 from ..training.survey import Survey
 from ..windows.batches import batch_by_pieces, encode, score_windows
 from ..windows.plan import Ruler, Window, document_windows, sentence_windows
@@ -118,6 +123,19 @@ class EncoderTagger(Tagger):
         self.encoder.prepare(survey.characters)
         return self.encoder.width
 
+    def start_from(self, pipeline: str | Path, tagset: TagSet) -> None:
+        other = only_tagger(load_pipeline(pipeline), str(pipeline))
+        try:
+            self.encoder.restore(other.encoder.settings())
+            self.encoder.load_state_dict(other.encoder.state_dict())
+        except (KeyError, ValueError, RuntimeError) as error:
+            raise InputError(
+                f"{pipeline}: has another kind of encoder than this config, or an optimized one"
+            ) from error
+        self._build(self.encoder.width, tagset)
+        if isinstance(self.head, TagHead) and isinstance(other.head, TagHead):
+            self.head.scores.inherit(other.head.scores)
+
     def rate_factors(self) -> Iterator[tuple[Tensor, float]]:
         yield from self.encoder.rate_factors(self.fresh_rate)
         yield from super().rate_factors()
@@ -134,3 +152,10 @@ class EncoderTagger(Tagger):
     def _ready(self) -> None:
         self.encoder.use_precision(self.precision)
         super()._ready()
+
+
+def only_tagger(nlp: Language, origin: str) -> EncoderTagger:
+    taggers = [part for _, part in nlp.pipeline if isinstance(part, EncoderTagger)]
+    if len(taggers) != 1:
+        raise InputError(f"{origin}: needs one fgner_tagger with an encoder of its own")
+    return taggers[0]

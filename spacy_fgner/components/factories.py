@@ -35,6 +35,7 @@ def make_scorer() -> Callable:
         "fresh_rate": 20.0,
         "device": "auto",
         "precision": "auto",
+        "threshold": 0.0,
         "scorer": SCORER,
     },
 )
@@ -48,6 +49,7 @@ def make_tagger(
     fresh_rate: float,
     device: str,
     precision: str,
+    threshold: float,
     scorer: Callable | None,
 ) -> Any:
     """The settings are described in docs/tagger.md."""
@@ -56,7 +58,8 @@ def make_tagger(
     from .encoder_tagger import EncoderTagger
     from .shared_tagger import SharedTagger
 
-    common = {"head": head, "fresh_rate": fresh_rate, "device": device, "scorer": scorer}
+    common = {"head": head, "fresh_rate": fresh_rate, "device": device}
+    common |= {"threshold": threshold, "scorer": scorer}
     if isinstance(encoder, Model):
         return SharedTagger(name, tok2vec=encoder, **common)
     for part in encoder.modules():
@@ -70,13 +73,17 @@ def make_tagger(
     "fgner_vote",
     assigns=ASSIGNS,
     default_score_weights=SCORE_WEIGHTS,
-    default_config={"default_confidence": 0.5, "scorer": SCORER},
+    default_config={"default_confidence": 0.5, "threshold": 0.0, "scorer": SCORER},
 )
-def make_vote(nlp: Language, name: str, default_confidence: float, scorer: Callable | None) -> Any:
+def make_vote(
+    nlp: Language, name: str, default_confidence: float, threshold: float, scorer: Callable | None
+) -> Any:
     """The settings are described in docs/voting.md."""
     from .vote import Vote
 
-    return Vote(nlp, name, default_confidence=default_confidence, scorer=scorer)
+    return Vote(
+        nlp, name, default_confidence=default_confidence, threshold=threshold, scorer=scorer
+    )
 
 
 @registry.misc("spacy_fgner.WordFeatures.v1")
@@ -97,6 +104,7 @@ def make_word_features(affixes: Sequence[int] = (2, 3)) -> Callable:
         "c2": 0.0,
         "iterations": 100,
         "trainer": "auto",
+        "threshold": 0.0,
         "scorer": SCORER,
     },
 )
@@ -109,6 +117,7 @@ def make_crf(
     c2: float,
     iterations: int,
     trainer: str,
+    threshold: float,
     scorer: Callable | None,
 ) -> Any:
     """The settings are described in docs/crf.md."""
@@ -116,7 +125,9 @@ def make_crf(
     from .crf import FeatureCRF
 
     recipe = Recipe(window, c1, c2, iterations)
-    return FeatureCRF(name, features=features, trainer=trainer, recipe=recipe, scorer=scorer)
+    return FeatureCRF(
+        name, features=features, trainer=trainer, recipe=recipe, threshold=threshold, scorer=scorer
+    )
 
 
 @Language.factory(

@@ -15,12 +15,14 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from torch import Tensor
 
+from ..annotations import all_spans
 from ..errors import InputError
 from ..knowledge.backend import Index
 from ..knowledge.budget import LEAST_TEXT, fit
 from ..knowledge.embedded import EmbeddedIndex
+from ..knowledge.glossary import type_in_words
 from ..knowledge.locations import absolute, open_index, packed_files
-from ..knowledge.retriever import Found, Retriever
+from ..knowledge.retriever import Found, Named, Retriever
 from ..knowledge.terms import fold
 from ..runtime.storage import State
 from ..windows.plan import GUESS_MARGIN
@@ -45,6 +47,7 @@ class Settings:
     related: int
     drop_share: float
     swap_share: float
+    invent_share: float
     seed: int
     timeout: float
 
@@ -59,6 +62,7 @@ class Settings:
 
 
 class _Sentence(NamedTuple):
+    doc: int
     start: int
     end: int
     text: str
@@ -73,6 +77,8 @@ class Knowledge(Component):
         self.nlp, self.location, self.settings = nlp, location, settings
         self._stop_words = frozenset(map(fold, nlp.Defaults.stop_words))
         self._random = Random(settings.seed)
+        # Format 1 did not link a name to its passage, so a tagger saved then must get no names.
+        self._gives_names = True
         self._adopt(open_index(location, settings.timeout) if location else None)
 
     def use(self, source: str | Path) -> None:
@@ -90,6 +96,7 @@ class Knowledge(Component):
     ) -> None:
         self.nlp = nlp or self.nlp
         self._tagger()
+        self._gives_names = True
         if source and self.location and absolute(source) != absolute(self.location):
             raise InputError(f"{self.name}: has both an index and a source to initialize from")
         if source:
@@ -97,7 +104,8 @@ class Knowledge(Component):
         self._retriever()
 
     def predict(self, docs: Sequence[Doc]) -> list[Sentences]:
-        return self._annotations(docs, self._retriever())
+        retriever = self._retriever()
+        return self._annotations(docs, lambda sentences: retriever([s.text for s in sentences]))
 
     def set_annotations(self, docs: Sequence[Doc], results: Sequence[Sentences]) -> None:
         for doc, sentences in zip(docs, results, strict=True):
@@ -107,17 +115,27 @@ class Knowledge(Component):
         self, examples: Iterable[Example], *, losses: dict[str, float] | None = None, **_: Any
     ) -> dict[str, float]:
         """Learns nothing, but gives the tagger's examples their passages: not always the right."""
+        examples = list(examples)
         docs = [example.predicted for example in examples]
-        results = self._annotations(docs, lambda texts: list(map(self._spoil, self._cached(texts))))
-        self.set_annotations(docs, results)
+
+        def retrieve(sentences: list[_Sentence]) -> list[Found]:
+            found = map(self._spoil, self._cached([sentence.text for sentence in sentences]))
+            return [
+                self._with_invented(own, sentence.text, examples[sentence.doc].reference)
+                for own, sentence in zip(found, sentences, strict=True)
+            ]
+
+        self.set_annotations(docs, self._annotations(docs, retrieve))
         return {} if losses is None else losses
 
     def state(self) -> State:
         files = {} if self.location else packed_files(self.index)
         arrays = {name: numpy.frombuffer(content, numpy.uint8) for name, content in files.items()}
-        return {}, {name: torch.tensor(array) for name, array in arrays.items()}
+        tensors = {name: torch.tensor(array) for name, array in arrays.items()}
+        return {"names": self._gives_names}, tensors
 
     def restore(self, settings: dict[str, Any], tensors: dict[str, Tensor]) -> None:
+        self._gives_names = settings.get("names", False)
         if tensors and not self.location:
             self._adopt(EmbeddedIndex({name: t.numpy().tobytes() for name, t in tensors.items()}))
 
@@ -148,22 +166,24 @@ class Knowledge(Component):
         return tagger
 
     def _annotations(
-        self, docs: Sequence[Doc], retrieve: Callable[[list[str]], list[Found]]
+        self, docs: Sequence[Doc], retrieve: Callable[[list[_Sentence]], list[Found]]
     ) -> list[Sentences]:
         tagger = self._tagger()
-        sentences = [self._sentences(doc, tagger) for doc in docs]
-        texts = [s.text for own in sentences for s in own if s.budget >= LEAST_TEXT]
-        found = iter(retrieve(texts))
+        sentences = [self._sentences(number, doc, tagger) for number, doc in enumerate(docs)]
+        found = iter(retrieve([s for own in sentences for s in own if s.budget >= LEAST_TEXT]))
 
         def passages(budget: int) -> list[dict[str, str]]:
-            return fit(next(found), budget, tagger.encoder.sizes) if budget >= LEAST_TEXT else []
+            fitted = fit(next(found), budget, tagger.encoder.sizes) if budget >= LEAST_TEXT else []
+            if self._gives_names:
+                return fitted
+            return [{"title": passage["title"], "text": passage["text"]} for passage in fitted]
 
         return [
             [{"start": s.start, "end": s.end, "passages": passages(s.budget)} for s in own]
             for own in sentences
         ]
 
-    def _sentences(self, doc: Doc, tagger: EncoderTagger) -> list[_Sentence]:
+    def _sentences(self, number: int, doc: Doc, tagger: EncoderTagger) -> list[_Sentence]:
         words, text, sentences = tagger.read(doc), doc.text, []
         ruler = tagger.ruler(words)
         for first, stop in pairwise(words.sentence_starts()):
@@ -172,7 +192,7 @@ class Knowledge(Component):
             wanted = max(int(self.settings.budget * pieces), self.settings.min_budget)
             # The tagger would cut off whatever its window has no room for.
             room = tagger.window - pieces - 2 * GUESS_MARGIN
-            sentences.append(_Sentence(start, end, text[start:end], min(wanted, room)))
+            sentences.append(_Sentence(number, start, end, text[start:end], min(wanted, room)))
         return sentences
 
     def _cached(self, texts: list[str]) -> list[Found]:
@@ -194,3 +214,12 @@ class Knowledge(Component):
         if lot < self.settings.drop_share:
             return Found()
         return other if lot < self.settings.drop_share + self.settings.swap_share else found
+
+    def _with_invented(self, found: Found, sentence: str, gold: Doc) -> Found:
+        """Glossary lines made up for some mentions, so the tagger learns to follow a user's."""
+        lines = [
+            Named(span.text, type_in_words(span.label_), span.text)
+            for span in all_spans(gold)
+            if span.text in sentence and self._random.random() < self.settings.invent_share
+        ]
+        return found._replace(named=[*lines, *found.named])

@@ -12,9 +12,10 @@ from spacy.language import Language
         "index": None,
         "budget": 2.5,
         "min_budget": 48,
-        "related": 2,
+        "related": 1,
         "drop_share": 0.1,
         "swap_share": 0.1,
+        "invent_share": 0.15,
         "seed": 0,
         "timeout": 60.0,
     },
@@ -28,11 +29,13 @@ def make_knowledge(
     related: int,
     drop_share: float,
     swap_share: float,
+    invent_share: float,
     seed: int,
     timeout: float,
 ) -> Any:
     """The settings are described in docs/knowledge.md."""
     from .knowledge import Knowledge, Settings
 
-    settings = Settings(budget, min_budget, related, drop_share, swap_share, seed, timeout)
+    shares = drop_share, swap_share, invent_share
+    settings = Settings(budget, min_budget, related, *shares, seed, timeout)
     return Knowledge(nlp, name, index, settings)

@@ -3,6 +3,7 @@
 import sys
 from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -27,11 +28,11 @@ from ..training.survey import Survey
 from ..training.targets import allowed_tags, annotated_types, gold_entities
 from ..windows.decoding import decode_entities, read_entities
 from ..windows.words import Words
-from .base import EntityComponent
+from .finder import Finder
 from .handover import Handover
 
 
-class Tagger(EntityComponent):
+class Tagger(Finder):
     """Subclasses say where the vectors of the words come from."""
 
     # spaCy's training loop steps only components that say so, and that have a thinc model.
@@ -46,9 +47,9 @@ class Tagger(EntityComponent):
         head: TagHead | Seq2SeqHead,
         fresh_rate: float,
         device: str,
-        scorer: Callable | None,
+        **rest: Any,
     ) -> None:
-        super().__init__(name, scorer)
+        super().__init__(name, **rest)
         self.head, self.fresh_rate, self.device = head, fresh_rate, pick_device(device)
         self.network = nn.ModuleDict({"head": head})
         self.handover = Handover()
@@ -104,8 +105,12 @@ class Tagger(EntityComponent):
         *,
         nlp: Language | None = None,
         plan: Plan | None = None,
+        start: str | Path | None = None,
     ) -> None:
-        """A streamed corpus shows `get_examples` only its start, so its `plan` gives the types."""
+        """A streamed corpus shows `get_examples` only its start, so its `plan` gives the types.
+
+        `start` is a trained pipeline, of any types, whose tagger gives the first weights.
+        """
         survey = plan.survey if plan else Survey.of(to_record(eg.y) for eg in get_examples())
         if not survey.labels:
             raise InputError(f"{self.name}: the training examples hold no entities")
@@ -121,7 +126,11 @@ class Tagger(EntityComponent):
                 f"{self.name} leaves out {lost:,} of {total:,} entities: they {why}.",
                 file=sys.stderr,
             )
-        self._build(self.prepare_vectors(survey, get_examples), tagset)
+        self.forget_calibration()
+        if start:
+            self.start_from(start, tagset)
+        else:
+            self._build(self.prepare_vectors(survey, get_examples), tagset)
         if isinstance(self.head, TagHead):
             self.head.favour_rare_types(survey.labels)
         self._ready()
@@ -158,6 +167,7 @@ class Tagger(EntityComponent):
         if self._optimizer is None:
             self._optimizer = GroupedAdamW(self.rate_factors())
         self._optimizer.step(sgd)
+        self.forget_calibration()
         # Entering training mode makes encoders drop what they derived from the old weights.
         self.network.train().eval()
         self.model.finish_update(sgd)
@@ -187,6 +197,9 @@ class Tagger(EntityComponent):
     def prepare_vectors(self, survey: Survey, get_examples: Callable[[], Iterable[Example]]) -> int:
         """Set the source of vectors up for training, and return their width."""
         raise NotImplementedError
+
+    def start_from(self, pipeline: str | Path, tagset: TagSet) -> None:
+        raise InputError(f"{self.name}: only a tagger with an encoder of its own takes a start")
 
     def score_words(self, docs: Sequence[Doc], words: Sequence[Words]) -> Tensor:
         """[words of all Docs, tags]."""

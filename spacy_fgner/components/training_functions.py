@@ -3,13 +3,15 @@
 import sys
 from collections.abc import Callable, Iterator
 from functools import cache, partial
-from itertools import count
+from itertools import count, repeat
 from pathlib import Path
 from typing import Any
 
 from spacy.util import registry
 
 from ..errors import InputError
+
+RESUMED_RATE = 3e-5
 
 
 @registry.misc("spacy_fgner.Plan.v1")
@@ -30,9 +32,12 @@ def eval_frequency(plan: Any) -> int:
 
 
 @registry.schedules("spacy_fgner.Rate.v1")
-def rate(plan: Any, peak: float) -> Iterator[float]:
+def rate(plan: Any, peak: float | str) -> Iterator[float]:
     from ..training.plan import rate_factor
 
+    # `nlp.resume_training` reads this section of a saved config with its variables unfilled.
+    if isinstance(plan, str) or isinstance(peak, str):
+        return repeat(RESUMED_RATE)
     return (peak * rate_factor(step, plan.steps) for step in count())
 
 
@@ -77,6 +82,13 @@ def split_at_brackets() -> Callable:
     from ..training.tokenizer import split_at_brackets
 
     return split_at_brackets
+
+
+@registry.callbacks("spacy_fgner.Calibrate.v1")
+def calibrate() -> Callable:
+    from .finder import calibrate
+
+    return calibrate
 
 
 def _given(path: str | Path | None) -> Path:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from itertools import pairwise
@@ -15,16 +15,15 @@ from spacy.tokens import Doc, Span
 from spacy.util import load_config_from_str, load_model, load_model_from_config
 from torch import Tensor
 
-from ..annotations import set_entities
 from ..errors import InputError
 from ..runtime.storage import State
 from ..scoring.examples import in_characters
 from ..tags.entity import Entity
 from .ballots import Ballot, elect
-from .base import Component
+from .finder import Finder
 
 
-class Vote(Component):
+class Vote(Finder):
     """Each member keeps its own vocabulary and tokenizer, so votes are in character offsets."""
 
     def __init__(
@@ -33,9 +32,9 @@ class Vote(Component):
         name: str,
         *,
         default_confidence: float,
-        scorer: Callable | None = None,
+        **rest: Any,
     ) -> None:
-        super().__init__(name, scorer)
+        super().__init__(name, **rest)
         if not 0 <= default_confidence <= 1:
             raise InputError(f"default_confidence is {default_confidence}; it must be from 0 to 1")
         self.nlp = nlp
@@ -76,7 +75,7 @@ class Vote(Component):
                 Entity(bisect_left(starts, start), bisect_left(starts, end), label): confidence
                 for (start, end, label), confidence in winners.items()
             }
-            set_entities(doc, found, self.source)
+            super().set_annotations([doc], [found])
 
     @contextmanager
     def memory_zone(self, mem: Any = None) -> Iterator[None]:

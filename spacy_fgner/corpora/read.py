@@ -125,3 +125,12 @@ def _checked(record: Record, source: Source, summary: Summary) -> list[Record]:
     if len(records) > 1:
         summary.repairs["documents cut to spaCy's limit of 1,000,000 characters"] += 1
     return records
+
+
+def require_lang(path: Path, lang: str, **reading: Any) -> None:
+    """Refuse a corpus that records another language than a pipeline's."""
+    if (recorded := recorded_lang(path, **reading)) not in (None, lang):
+        raise InputError(
+            f"{path}: is in '{recorded}', but the pipeline is in '{lang}'; "
+            f"train with --nlp.lang {recorded}"
+        )

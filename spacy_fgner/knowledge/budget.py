@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from ..windows.plan import Ruler
 from ..windows.tails import passage_words
 from .backend import Passage
-from .retriever import Found
+from .retriever import Found, Named
 
 # Pieces of text after a title: the fewest that are worth a title's, and the most that tell much.
 LEAST_TEXT, MOST_TEXT = 8, 32
@@ -20,7 +20,7 @@ def fit(found: Found, budget: int, sizes: Sizes) -> list[dict[str, str]]:
 
 
 def _share(
-    passages: Sequence[Passage], left: int, sizes: Sizes
+    passages: Sequence[Passage | Named], left: int, sizes: Sizes
 ) -> tuple[list[dict[str, str]], int]:
     """First a short form of as many as fit; then the rest goes to them in order of rank."""
     admitted = []
@@ -37,7 +37,7 @@ def _share(
         end = max(min(ruler.forward(short, left), ruler.forward(head, MOST_TEXT)), short)
         left -= ruler.pieces(short, end)
         text = _up_to(passage.text, ruler.words[head:end])
-        fitted.append({"title": passage.title, "text": text})
+        fitted.append({**passage._asdict(), "text": text})
     return fitted, left
 
 

@@ -87,3 +87,8 @@ def _entry(fields: Mapping[str, Any], source: Source, line: int) -> Entry:
     if text and not (kind or description):
         return article_entry(names[0], text, aliases)
     return glossary_entry(names[0], kind, " ".join(filter(None, (description, text))), aliases)
+
+
+def type_in_words(label: str) -> str:
+    """`HumanSettlement` or `human_settlement` as a user would type it."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|[_/-]", " ", label).lower()

@@ -21,10 +21,18 @@ CAPITALS_BONUS = 5.0
 GLOSSARY_BONUS, TITLE_BONUS = 1000.0, 10.0
 
 
+class Named(NamedTuple):
+    """A passage that was found by a name, which is spelled as in the sentence."""
+
+    title: str
+    text: str
+    name: str
+
+
 class Found(NamedTuple):
     """Both in order of rank."""
 
-    named: Sequence[Passage] = ()
+    named: Sequence[Named] = ()
     related: Sequence[Passage] = ()
 
 
@@ -102,7 +110,7 @@ class Retriever:
 
     def _collect(self, names: list[_Name], hits: list[list[Passage]]) -> Found:
         """Every name's best meaning comes before any name's second."""
-        named: dict[Passage, Passage] = {}
+        named: dict[Passage, Named] = {}
         for meanings in zip_longest(*hits[: len(names)]):
             for name, hit in zip(names, meanings, strict=True):
                 if hit:
@@ -136,8 +144,9 @@ def _longest_matches(
             yield _Name(key, sentence[start:end], capitalised)
 
 
-def _introduced(passage: Passage, name: _Name) -> Passage:
+def _introduced(passage: Passage, name: _Name) -> Named:
     """An alias stands before the text, or the tagger could not tell which words are meant."""
     if f" {name.key} " in f" {name_key(passage.title)} ":
-        return passage
-    return Passage(passage.title, f"({' '.join(name.spelling.split())}) {passage.text}")
+        return Named(*passage, name.spelling)
+    alias = " ".join(name.spelling.split())
+    return Named(passage.title, f"({alias}) {passage.text}", name.spelling)

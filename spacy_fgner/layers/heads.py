@@ -16,6 +16,9 @@ from .crf import CRF
 # Transition scores are few and must grow large in few steps.
 _TRANSITION_BOOST = 10.0
 
+# A depth of nesting, 0 for a position or 1 for a type, and its name.
+Factor = tuple[int, int, str]
+
 
 class TagScores(nn.Linear):
     """With `factored`, a tag's score is a score for its type plus one for its position.
@@ -26,9 +29,21 @@ class TagScores(nn.Linear):
     factors: Tensor | None
 
     def __init__(self, width: int, tagset: TagSet, *, factored: bool) -> None:
-        factors = _factors(tagset) if factored else None
-        super().__init__(width, len(tagset if factors is None else factors))
+        names, factors = _factors(tagset) if factored else (tagset.tags, None)
+        super().__init__(width, len(names))
+        self.rows: dict[Factor | str, int] = {name: row for row, name in enumerate(names)}
         self.register_buffer("factors", factors, persistent=False)
+
+    @torch.no_grad()
+    def inherit(self, other: "TagScores") -> None:
+        """Take the rows that both have. A new type starts near the mean of the other's types."""
+        types = [row for name, row in other.rows.items() if _is_type(name)]
+        for own, theirs in ((self.weight, other.weight.cpu()), (self.bias, other.bias.cpu())):
+            for name, row in self.rows.items():
+                if name in other.rows:
+                    own[row] = theirs[other.rows[name]]
+                elif types and _is_type(name):
+                    own[row] += theirs[types].mean(0)
 
     def forward(self, input: Tensor) -> Tensor:
         scores = super().forward(input)
@@ -87,8 +102,12 @@ def softmax_loss(scores: Tensor, allowed: Tensor) -> Tensor:
     return (scores.logsumexp(1) - scores.masked_fill(~allowed, -torch.inf).logsumexp(1)).sum()
 
 
-def _factors(tagset: TagSet) -> Tensor:
-    """[factors, tags]: one where a tag has that position or that type at that depth."""
+def _is_type(name: Factor | str) -> bool:
+    return isinstance(name, tuple) and name[1] == 1 and bool(name[2])
+
+
+def _factors(tagset: TagSet) -> tuple[list[Factor], Tensor]:
+    """The factors, and a matrix of [factors, tags] with a one where a tag has that factor."""
     names = [
         [
             (depth, kind, value)
@@ -101,4 +120,4 @@ def _factors(tagset: TagSet) -> Tensor:
     factors = torch.zeros(len(rows), len(tagset))
     for column, tag in enumerate(names):
         factors[[rows[name] for name in tag], column] = 1.0
-    return factors
+    return list(rows), factors

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from copy import deepcopy
 from typing import Any, Self
 
 import torch
@@ -12,41 +13,84 @@ from torch.nn.utils.rnn import pad_sequence
 from ..errors import InputError
 from . import unpadded
 from .encoder import Encoder, length_mask
+from .int8 import Int8Linear, swap_linears
 from .pieces import Pieces
+
+_BY_LANGUAGE = {
+    "auto": {
+        "en": "FacebookAI/roberta-base",
+        "zh": "google-bert/bert-base-chinese",
+        "": "FacebookAI/xlm-roberta-base",
+    },
+    "small": {
+        "en": "sentence-transformers/all-MiniLM-L6-v2",
+        "": "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    },
+}
 
 
 class TransformerEncoder(Encoder):
     """A word's vector is the last layer's state of its first piece.
 
-    name: a model on the Hugging Face hub, a folder, or "auto" for one that suits the language.
+    name: a model on the Hugging Face hub, a folder, or "auto" or "small".
     layer_decay: each layer learns at this multiple of the rate of the one above it.
+    frozen: the share of the layers, from the bottom, that do not learn.
+    capitals: tell a lower-case BERT which words had a capital, by their segment.
     """
 
-    def __init__(self, *, name: str, layer_decay: float = 1.0) -> None:
+    def __init__(
+        self, *, name: str, layer_decay: float = 1.0, frozen: float = 0.0, capitals: bool = False
+    ) -> None:
         super().__init__()
-        self.name, self.layer_decay = name, layer_decay
+        if not 0 <= frozen <= 1:
+            raise InputError(f"frozen is {frozen}; it is a share of the layers, from 0 to 1")
+        self.name, self.layer_decay, self.frozen = name, layer_decay, frozen
+        self.capitals = capitals
         self._unpadded = unpadded.Unpadded()
 
     def prepare(self, characters: Collection[str]) -> None:
         from transformers import AutoModel
 
-        name = default_encoder(self.vocab.lang) if self.name == "auto" else self.name
+        name = encoder_name(self.name, self.vocab.lang)
         tokenizer, model = load_pretrained(name, AutoModel)
         self._adopt(model, Pieces.of(tokenizer))
 
     def settings(self) -> dict[str, Any]:
         config = self.model.config.to_dict()
         config.pop("_name_or_path", None)
-        return {"config": config, "pieces": self.pieces.settings}
+        return {"config": config, "pieces": self.pieces.settings, "int8": self.int8}
 
     def restore(self, settings: dict[str, Any]) -> None:
-        from transformers import AutoConfig, AutoModel
-        from transformers.initialization import no_init_weights
+        from transformers import AutoConfig
 
-        with no_init_weights():
-            config = AutoConfig.for_model(**settings["config"])
-            model = AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False)
+        model = _empty_model(AutoConfig.for_model(**settings["config"]))
         self._adopt(model, Pieces(**settings["pieces"]))
+        if settings.get("int8"):
+            swap_linears(model)
+
+    @property
+    def int8(self) -> bool:
+        return any(isinstance(layer, Int8Linear) for layer in self.model.modules())
+
+    @property
+    def depth(self) -> int:
+        return self.model.config.num_hidden_layers
+
+    def keep_layers(self, count: int) -> None:
+        """Drop the layers above the first `count`."""
+        config = deepcopy(self.model.config)
+        config.num_hidden_layers = count
+        if getattr(config, "layer_types", None):
+            config.layer_types = config.layer_types[:count]
+        model = _empty_model(config)
+        model.load_state_dict(self.model.state_dict(), strict=False)
+        self._adopt(model.to(self.model.device).train(self.training), self.pieces)
+
+    def train_only_top(self, count: int) -> list[Tensor]:
+        """Freeze all but the top `count` layers, and return their parameters."""
+        for parameter, height in self._heights():
+            parameter.requires_grad_(height > max(self.depth - count, 0))
+        return [parameter for parameter in self.parameters() if parameter.requires_grad]
 
     def _adopt(self, model: Any, pieces: Pieces) -> None:
         if getattr(model, "pooler", None) is not None:
@@ -54,6 +98,8 @@ class TransformerEncoder(Encoder):
         # A few rows of this table are seen in training, yet all would be stepped.
         model.get_input_embeddings().requires_grad_(False)
         self.model, self.pieces, self.width = model, pieces, model.config.hidden_size
+        if frozen := int(self.frozen * self.depth):
+            self.train_only_top(self.depth - frozen)
         # RoBERTa keeps two positions for itself; XLNet has no limit and says -1.
         positions = getattr(model.config, "max_position_embeddings", -1)
         if positions > 0:
@@ -72,24 +118,31 @@ class TransformerEncoder(Encoder):
         return super().train(mode)
 
     def rate_factors(self, fresh: float) -> Iterator[tuple[Tensor, float]]:
-        layers = self.model.config.num_hidden_layers
-        for name, parameter in self.model.named_parameters():
+        if self.int8:
+            raise InputError("an optimized pipeline cannot be trained; train its original")
+        for parameter, height in self._heights():
             if parameter.requires_grad:
-                number = re.search(r"\.(\d+)\.", name)
-                height = int(number[1]) + 1 if number else 0 if "embed" in name else layers
-                yield parameter, self.layer_decay ** (layers - height)
+                yield parameter, self.layer_decay ** (self.depth - height)
+
+    def _heights(self) -> Iterator[tuple[Tensor, int]]:
+        """Each parameter with the number of its layer; the embeddings are 0."""
+        for name, parameter in self.model.named_parameters():
+            number = re.search(r"\.(\d+)\.", name)
+            yield parameter, int(number[1]) + 1 if number else 0 if "embed" in name else self.depth
 
     def forward(self, windows: Sequence[Sequence[str]]) -> Tensor:
         ids, lengths, firsts = self._lay_out(windows)
+        segments = self._segments(windows, ids, firsts)
         if unpadded.fits(self.model):
-            return self._unpadded(self.model, ids, lengths, firsts).float()
-        output, mask = self._run_padded(ids, lengths)
+            return self._unpadded(self.model, ids, segments, lengths, firsts).float()
+        output, mask = self._run_padded(ids, segments, lengths)
         return output.last_hidden_state[mask][firsts].float()
 
     def layers(self, windows: Sequence[Sequence[str]]) -> list[Tensor]:
         """The words' vectors after the embeddings and after each layer."""
         ids, lengths, firsts = self._lay_out(windows)
-        output, mask = self._run_padded(ids, lengths, output_hidden_states=True)
+        segments = self._segments(windows, ids, firsts)
+        output, mask = self._run_padded(ids, segments, lengths, output_hidden_states=True)
         return [states[mask][firsts].float() for states in output.hidden_states]
 
     def _lay_out(self, windows: Sequence[Sequence[str]]) -> tuple[Tensor, list[int], Tensor]:
@@ -107,10 +160,30 @@ class TransformerEncoder(Encoder):
         device = self.model.device
         return torch.tensor(ids, device=device), lengths, torch.tensor(firsts, device=device)
 
-    def _run_padded(self, ids: Tensor, lengths: list[int], **options: bool) -> tuple[Any, Tensor]:
+    def _segments(
+        self, windows: Sequence[Sequence[str]], ids: Tensor, firsts: Tensor
+    ) -> Tensor | None:
+        if not self.capitals or getattr(self.model.config, "type_vocab_size", 0) < 2:
+            return None
+        marks = ids.new_tensor([word[0].isupper() for window in windows for word in window])
+        return torch.zeros_like(ids).index_put_((firsts,), marks)
+
+    def _run_padded(
+        self, ids: Tensor, segments: Tensor | None, lengths: list[int], **options: Any
+    ) -> tuple[Any, Tensor]:
+        if segments is not None:
+            options["token_type_ids"] = pad_sequence(list(segments.split(lengths)), True)
         padded = pad_sequence(list(ids.split(lengths)), True, self.pieces.padding)
         mask = length_mask(lengths, ids.device)
         return self.model(input_ids=padded, attention_mask=mask.long(), **options), mask
+
+
+def _empty_model(config: Any) -> Any:
+    from transformers import AutoModel
+    from transformers.initialization import no_init_weights
+
+    with no_init_weights():
+        return AutoModel.from_config(config, dtype=torch.float32, trust_remote_code=False)
 
 
 def cast_parameters(module: torch.nn.Module, dtype: torch.dtype) -> None:
@@ -119,9 +192,10 @@ def cast_parameters(module: torch.nn.Module, dtype: torch.dtype) -> None:
         parameter.data = parameter.data.to(dtype)
 
 
-def default_encoder(lang: str) -> str:
-    by_language = {"en": "FacebookAI/roberta-base", "zh": "google-bert/bert-base-chinese"}
-    return by_language.get(lang, "FacebookAI/xlm-roberta-base")
+def encoder_name(name: str, lang: str) -> str:
+    """`auto` and `small` stand for a model that suits the language."""
+    by_language = _BY_LANGUAGE.get(name, {"": name})
+    return by_language.get(lang, by_language[""])
 
 
 def load_pretrained(name: str, kind: Any) -> tuple[Any, Any]:

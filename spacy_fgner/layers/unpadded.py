@@ -11,6 +11,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from .int8 import Int8Linear
+
 _FAMILY = {"bert", "roberta", "xlm-roberta", "camembert"}
 # oneDNN compiles a kernel for each shape that it meets, so row counts are rounded up.
 _ROW_STEP = 16
@@ -37,14 +39,22 @@ class Unpadded:
     def __reduce__(self) -> tuple[type, tuple]:
         return Unpadded, ()
 
-    def __call__(self, model: Any, ids: Tensor, lengths: Sequence[int], wanted: Tensor) -> Tensor:
+    def __call__(
+        self,
+        model: Any,
+        ids: Tensor,
+        segments: Tensor | None,
+        lengths: Sequence[int],
+        wanted: Tensor,
+    ) -> Tensor:
         """ids: [pieces] of windows of the given lengths. Returns [wanted rows, width]."""
         config, embeddings = model.config, model.embeddings
         dropout = config.hidden_dropout_prob if model.training else 0.0
         first_position = 0 if config.model_type == "bert" else config.pad_token_id + 1
         positions = torch.cat([torch.arange(length) for length in lengths]) + first_position
         states = embeddings.word_embeddings(ids) + embeddings.position_embeddings(positions)
-        states = embeddings.LayerNorm(states + embeddings.token_type_embeddings.weight[0])
+        by_segment = embeddings.token_type_embeddings.weight
+        states = embeddings.LayerNorm(states + by_segment[0 if segments is None else segments])
         states = _round_rows(_dropout(states, dropout))
         groups = [(length, len(list(same))) for length, same in groupby(lengths)]
         for layer in model.encoder.layer:
@@ -59,8 +69,13 @@ class Unpadded:
             states = layer.output.LayerNorm(states + outer)
         return states[: len(wanted)]
 
-    def _linear(self, linear: nn.Linear, rows: Tensor, *, gelu: bool = False) -> Tensor:
-        if torch.is_grad_enabled() or not _onednn_runs(rows.dtype):
+    def _linear(
+        self, linear: nn.Linear | Int8Linear, rows: Tensor, *, gelu: bool = False
+    ) -> Tensor:
+        if isinstance(linear, Int8Linear):
+            return linear(rows, gelu=gelu)
+        learns = torch.is_grad_enabled() and (rows.requires_grad or linear.weight.requires_grad)
+        if learns or not _onednn_runs(rows.dtype):
             return F.gelu(linear(rows)) if gelu else linear(rows)
         if linear not in self._packed:
             self._packed[linear] = torch.ops.mkldnn._reorder_linear_weight(linear.weight, None)

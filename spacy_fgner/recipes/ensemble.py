@@ -7,8 +7,8 @@ from typing import Any
 from spacy.language import Language
 
 from ..errors import InputError
-from ..output import whole
 from .load import load_pipeline
+from .saving import check_output, save_pipeline
 
 VOTE = "fgner_vote"
 
@@ -31,21 +31,11 @@ def make_ensemble(members: Sequence[Language], **settings: Any) -> Language:
 def save_ensemble(models: Sequence[str], output: Path, **settings: Any) -> Language:
     if len(models) < 2:
         raise InputError("a vote needs two models or more")
-    if output.exists() and not _replaceable(output):
-        raise InputError(f"{output}: exists and is not an earlier ensemble; choose another folder")
+    check_output(output, "ensemble")
     members = [load_pipeline(model) for model in models]
     for model, member in zip(models, members, strict=True):
         if member.lang != members[0].lang:
             raise InputError(f"{model}: is in '{member.lang}', {models[0]} in '{members[0].lang}'")
     nlp = make_ensemble(members, **settings)
-    with whole(output) as draft:
-        nlp.to_disk(draft)
+    save_pipeline(nlp, output, "ensemble")
     return nlp
-
-
-def _replaceable(folder: Path) -> bool:
-    """An empty folder, or one that holds an ensemble and nothing else."""
-    if not folder.is_dir():
-        return False
-    names = {path.name for path in folder.iterdir()}
-    return not names or VOTE in names <= {VOTE, "config.cfg", "meta.json", "tokenizer", "vocab"}

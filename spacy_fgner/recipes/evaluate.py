@@ -1,13 +1,14 @@
 """The report of a pipeline on a corpus, or of one file against another."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy.language import Language
 
 from ..corpora.docs import to_example
-from ..corpora.read import read_records, recorded_lang
+from ..corpora.read import read_records, require_lang
 from ..corpora.record import Record
 from ..errors import InputError
 from ..scoring.examples import pair_docs
@@ -17,11 +18,29 @@ from ..scoring.report import Report
 from .zones import in_zones
 
 
+class Trial(NamedTuple):
+    """A pipeline's F1, in points, and its speed."""
+
+    name: str
+    f1: float
+    words_per_second: float
+
+    def __str__(self) -> str:
+        return f"{self.name:<26} F1 {self.f1:6.2f} {self.words_per_second:9,.0f} words a second"
+
+
+def try_pipeline(name: str, nlp: Language, records: Iterable[Record], origin: Path) -> Trial:
+    scores = _evaluate(nlp, records, origin).scores()
+    return Trial(name, 100 * scores["ents_f"], scores["speed"])
+
+
 def evaluate_pipeline(nlp: Language, data: Path, **reading: Any) -> Report:
     """The pipeline gets the Docs that `spacy evaluate` gives it. `reading` is for the reader."""
-    lang = recorded_lang(data, **reading)
-    if lang not in (None, nlp.lang):
-        raise InputError(f"{data}: is in '{lang}', but the pipeline is in '{nlp.lang}'")
+    require_lang(data, nlp.lang, **reading)
+    return _evaluate(nlp, read_records(data, lang=nlp.lang, **reading), data)
+
+
+def _evaluate(nlp: Language, records: Iterable[Record], origin: Path) -> Report:
     words, seconds = 0, 0.0
 
     def predict(records: list[Record]) -> list[Pair]:
@@ -33,9 +52,8 @@ def evaluate_pipeline(nlp: Language, data: Path, **reading: Any) -> Report:
         words += sum(len(record.words) for record in records)
         return [pair_docs(eg.reference, doc) for eg, doc in zip(examples, docs, strict=True)]
 
-    records = read_records(data, lang=nlp.lang, **reading)
     report = Report(in_zones(nlp, records, predict, lambda record: sum(map(len, record.words))))
-    _require_gold(report, data)
+    _require_gold(report, origin)
     report.words_per_second = words / seconds
     return report
 

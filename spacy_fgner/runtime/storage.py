@@ -10,7 +10,7 @@ from torch import Tensor
 
 from ..errors import InputError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST, SETTINGS, WEIGHTS = "manifest.json", "settings.json", "weights.safetensors"
 
 State = tuple[dict[str, Any], dict[str, Tensor]]

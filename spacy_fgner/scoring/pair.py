@@ -1,9 +1,10 @@
 """What every score is computed from: one text with its gold and its predicted entities."""
 
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 
 from ..tags.entity import Entity
+from .calibration import Outcome
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,6 +14,7 @@ class Pair:
     text: str
     gold: frozenset[Entity]
     predicted: frozenset[Entity]
+    confidences: Mapping[Entity, float | None] = field(default_factory=dict, compare=False)
 
     @classmethod
     def of(
@@ -25,4 +27,10 @@ class Pair:
         """Where only the `annotated` types were labelled, predictions of others are not judged."""
         answers = frozenset(gold)
         judged = (e for e in predicted if annotated is None or e.label in annotated or e in answers)
-        return cls(text, answers, frozenset(judged))
+        confidences = predicted if isinstance(predicted, Mapping) else {}
+        return cls(text, answers, frozenset(judged), confidences)
+
+    def outcomes(self) -> Iterator[Outcome]:
+        for entity, confidence in self.confidences.items():
+            if confidence is not None and entity in self.predicted:
+                yield confidence, entity in self.gold

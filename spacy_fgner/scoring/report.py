@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ..tags.entity import Entity
 from .bootstrap import Bootstrap, interval, paired_test
+from .calibration import Reliability
 from .metrics import Tally
 from .mistakes import KINDS, Mistake, find_mistakes
 from .overlap import inner
@@ -40,6 +41,7 @@ class Report:
         self._boundaries = Tally()
         self._inner: Counter[str] = Counter()
         self._bootstrap = Bootstrap()
+        self._reliability = Reliability()
         for pair in pairs:
             self._add(pair)
 
@@ -59,6 +61,8 @@ class Report:
             "predicted": self.tally.predicted.total(),
             "correct": self.tally.correct.total(),
         }
+        if self._reliability.count:
+            scores["calibration_error"] = self._reliability.error()
         if self.words_per_second is not None:
             scores["speed"] = self.words_per_second
         if baseline is not None:
@@ -76,6 +80,7 @@ class Report:
         self.tally.add(pair.gold, pair.predicted)
         self._boundaries.add(_untyped(pair.gold), _untyped(pair.predicted))
         self._bootstrap.add(pair)
+        self._reliability.add(pair.outcomes())
         inner_gold, inner_predicted = inner(pair.gold), inner(pair.predicted)
         self._inner.update(
             gold=len(inner_gold),

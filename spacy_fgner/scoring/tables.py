@@ -22,6 +22,8 @@ def summary(scores: dict[str, Any]) -> str:
         f"Documents: {scores['documents']:,}. Entities: {scores['gold']:,} gold, "
         f"{scores['predicted']:,} predicted, {scores['correct']:,} correct."
     )
+    if "calibration_error" in scores:
+        line += f" Calibration error: {scores['calibration_error']:.3f}."
     if "speed" in scores:
         line += f" Words a second: {scores['speed']:,.0f}."
     if not scores["intervals"]:

@@ -12,7 +12,7 @@ from spacy.language import Language
 from spacy.training import Example
 
 from ..corpora.docs import to_example
-from ..corpora.read import read_records, recorded_lang
+from ..corpora.read import read_records, require_lang
 from ..corpora.record import Record
 from ..corpora.resize import join
 from ..errors import InputError
@@ -32,7 +32,7 @@ class Corpus:
     max_words: int = 0
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
-        _check_lang(self.path, nlp)
+        require_lang(self.path, nlp.lang)
         records = self._sample if self.max_words else read_records(self.path, lang=nlp.lang)
         return (to_example(record, nlp) for record in records)
 
@@ -76,7 +76,7 @@ class TrainingStream:
         self.example_words = max(min(self.example_words, self.plan.batch_words), 1)
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
-        _check_lang(self.plan.path, nlp)
+        require_lang(self.plan.path, nlp.lang)
         if nlp.config["training"]["max_epochs"] > 0:
             raise InputError(
                 "the plan sets the length of this run: use --vars.epochs, not max_epochs"
@@ -146,11 +146,3 @@ def batch_by_words(examples: Iterable[Example], words: int) -> Iterator[list[Exa
             batch = []
     if batch:
         yield batch
-
-
-def _check_lang(path: Path, nlp: Language) -> None:
-    lang = recorded_lang(path)
-    if lang is not None and lang != nlp.lang:
-        raise InputError(
-            f"{path}: is in '{lang}', the pipeline in '{nlp.lang}'; pass --nlp.lang {lang}"
-        )

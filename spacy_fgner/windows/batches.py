@@ -1,8 +1,11 @@
 """Runs windows through an encoder in batches of a bounded number of pieces."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import accumulate, chain
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from .plan import Window
@@ -26,11 +29,20 @@ def encode(encoder: Encoder, windows: Sequence[Window]) -> Tensor:
     """The vectors of the kept words of one batch: [words, width]."""
     vectors = encoder([window.words for window in windows])
     rows: list[int] = []
+    linked, stretches = [], []
     offset = 0
     for window in windows:
+        for word, stretch in window.links:
+            linked.append(offset + word)
+            stretches.append(range(offset + stretch.start, offset + stretch.stop))
         rows += range(offset + window.kept.start, offset + window.kept.stop)
         offset += len(window.words)
-    return vectors if len(rows) == offset else vectors[torch.tensor(rows, device=vectors.device)]
+    indices = partial(torch.tensor, device=vectors.device)
+    if linked:
+        starts = list(accumulate(map(len, stretches[:-1]), initial=0))
+        means = F.embedding_bag(indices(list(chain(*stretches))), vectors, indices(starts))
+        vectors = vectors.index_add(0, indices(linked), means)
+    return vectors if len(rows) == offset else vectors[indices(rows)]
 
 
 def score_windows(

@@ -11,11 +11,15 @@ GUESS_MARGIN = 8
 
 
 class Window(NamedTuple):
-    """Words for an encoder. Those in `kept` are tagged; the others are their context."""
+    """Words for an encoder. Those in `kept` are tagged; the others are their context.
+
+    links: pairs of a word and a stretch of words, whose mean vector is added to that word's.
+    """
 
     words: Sequence[str]
     pieces: int
     kept: range
+    links: Sequence[tuple[int, range]] = ()
 
 
 @dataclass

@@ -14,7 +14,10 @@ _KEY = "fgner_passages"
 
 
 def set_passages(doc: Doc, sentences: list[dict[str, Any]]) -> None:
-    """Each sentence has `start` and `end` in characters, and `passages`: titles with texts."""
+    """Each sentence has `start` and `end` in characters, and `passages`.
+
+    A passage has a `title`, a `text` and, if a name in the sentence led to it, that `name`.
+    """
     doc.user_data[_KEY] = sentences
 
 
@@ -45,9 +48,31 @@ def with_tails(
         ruler = Ruler(tail, sizes(tail))
         end = ruler.forward(0, max(size - window.pieces, 0))
         pieces = window.pieces + ruler.pieces(0, end)
-        longer.append(Window([*window.words, *tail[:end]], pieces, window.kept))
+        read = [*window.words, *tail[:end]]
+        longer.append(Window(read, pieces, window.kept, _links(window, passages, len(read))))
         first_word += len(window.kept)
     return longer
+
+
+def _links(
+    window: Window, passages: Sequence[Mapping[str, str]], length: int
+) -> list[tuple[int, range]]:
+    """Each word of a name, with the name's first passage.
+
+    Attention would need far more examples to learn which words a passage is about.
+    """
+    links: dict[int, range] = {}
+    start = len(window.words)
+    for passage in passages:
+        end = min(start + len(passage_words(passage)), length)
+        if start < end and (name := split_words(passage.get("name", ""))):
+            for first, word in enumerate(window.words):
+                if word == name[0] and window.words[first : first + len(name)] == name:
+                    links = (
+                        dict.fromkeys(range(first, first + len(name)), range(start, end)) | links
+                    )
+        start = end
+    return list(links.items())
 
 
 Doc.set_extension("passages", getter=get_passages, force=True)

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import spacy
+import torch
 from helpers import entities
 from spacy.training import Example
 
@@ -11,14 +12,15 @@ import spacy_fgner.components.knowledge_factory  # noqa: F401
 from spacy_fgner.errors import InputError
 from spacy_fgner.knowledge.locations import write_index
 from spacy_fgner.knowledge.retriever import Retriever
+from spacy_fgner.windows.batches import encode
 from spacy_fgner.windows.tails import passage_words
 from spacy_fgner.windows.words import Words
 
 GLOSSARY = "name,type,description\nQueen,band,heard in Paris\nNina Simone,person,very good music\n"
 TEXT = "We met Nina Simone. Then Queen left.\n\nIt rained"
 PASSAGES = [
-    [{"title": "Nina Simone", "text": "person, very good music"}],
-    [{"title": "Queen", "text": "band, heard in Paris"}],
+    [{"title": "Nina Simone", "text": "person, very good music", "name": "Nina Simone"}],
+    [{"title": "Queen", "text": "band, heard in Paris", "name": "Queen"}],
     [],
 ]
 
@@ -147,7 +149,7 @@ def test_training_retrieves_once_and_spoils_a_seeded_share(make, monkeypatch):
     monkeypatch.setattr(Retriever, "__call__", lambda r, s: asked.extend(s) or retrieve(r, s))
 
     def titles(seed):
-        nlp = make(drop_share=0.2, swap_share=0.4, seed=seed)
+        nlp = make(drop_share=0.2, swap_share=0.4, invent_share=0.0, seed=seed)
         examples = [example(nlp, text) for text in ["a Queen", "a Nina Simone"] * 500]
         for at in range(0, 1000, 100):
             nlp.get_pipe("fgner_knowledge").update(examples[at : at + 100])
@@ -160,6 +162,27 @@ def test_training_retrieves_once_and_spoils_a_seeded_share(make, monkeypatch):
     assert first.count([]) / 500 == pytest.approx(0.2, abs=0.06)
     assert first.count(["Nina Simone"]) / 500 == pytest.approx(0.2, abs=0.06)
     assert passages(make(drop_share=1.0, swap_share=0.0)(TEXT)) == PASSAGES
+
+
+def test_training_makes_up_glossary_lines_for_a_share_of_the_mentions(make):
+    nlp = make(drop_share=0.0, swap_share=0.0, invent_share=0.3)
+    examples = [example(nlp, "We met Bob", "JazzBand") for _ in range(300)]
+    nlp.get_pipe("fgner_knowledge").update(examples)
+    given = [passages(eg.predicted)[0] for eg in examples]
+    line = [{"title": "Bob", "text": "jazz band", "name": "Bob"}]
+    assert given.count(line) + given.count([]) == 300
+    assert given.count(line) / 300 == pytest.approx(0.3, abs=0.08)
+    assert passages(nlp("We met Bob")) == [[]]
+
+
+def test_the_words_of_a_name_get_the_mean_vector_of_its_passage(make):
+    nlp = make()
+    tagger, doc = nlp.get_pipe("fgner_tagger"), nlp("We met NINA SIMONE then")
+    words = Words.from_doc(doc)
+    (window,) = tagger.windows(doc, words, words.sentence_starts())
+    plain = tagger.encoder([window.words])
+    added = torch.tensor([0, 0, 1, 1, 0])[:, None] * plain[5:].mean(0)
+    torch.testing.assert_close(encode(tagger.encoder, [window] * 2)[5:], plain[:5] + added)
 
 
 def test_processes_and_threads_give_the_same(make):
