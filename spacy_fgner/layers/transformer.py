@@ -16,6 +16,8 @@ from .encoder import Encoder, length_mask
 from .int8 import Int8Linear, swap_linears
 from .pieces import Pieces
 
+# A small encoder needs all its layers to learn, and is quick anyway.
+_FEWEST_LEARNING = 6
 _BY_LANGUAGE = {
     "auto": {
         "en": "FacebookAI/roberta-base",
@@ -98,8 +100,9 @@ class TransformerEncoder(Encoder):
         # A few rows of this table are seen in training, yet all would be stepped.
         model.get_input_embeddings().requires_grad_(False)
         self.model, self.pieces, self.width = model, pieces, model.config.hidden_size
-        if frozen := int(self.frozen * self.depth):
-            self.train_only_top(self.depth - frozen)
+        learning = max(self.depth - int(self.frozen * self.depth), _FEWEST_LEARNING)
+        if learning < self.depth:
+            self.train_only_top(learning)
         # RoBERTa keeps two positions for itself; XLNet has no limit and says -1.
         positions = getattr(model.config, "max_position_embeddings", -1)
         if positions > 0:

@@ -75,7 +75,9 @@ def _label(nlp: Language, texts: list[str]) -> Iterator[Record]:
     def label(batch: list[str]) -> list[Record]:
         return [to_record(doc) for doc in nlp.pipe(batch)]
 
-    return in_zones(nlp, tqdm(texts, "Labelling", unit=" texts", leave=False), label, len)
+    return in_zones(
+        nlp, tqdm(texts, "Labelling", unit=" texts", mininterval=2, leave=False), label, len
+    )
 
 
 def _require_same_types(labelled: list[Record], corpus: Iterator[Record], train: Path) -> None:

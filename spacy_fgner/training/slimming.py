@@ -46,7 +46,9 @@ def drop_layers(
     optimizer = GroupedAdamW((parameter, 1.0) for parameter in learning)
     batches = list(batch_by_pieces(windows, _STEP_PIECES))
     Random(0).shuffle(batches)
-    for step, indices in enumerate(tqdm(batches, "Refitting", unit="step", leave=False)):
+    for step, indices in enumerate(
+        tqdm(batches, "Refitting", unit="step", mininterval=2, leave=False)
+    ):
         batch = [windows[index] for index in indices]
         with torch.no_grad():
             wanted = encode(whole, batch)
