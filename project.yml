@@ -39,6 +39,8 @@ vars:
   test: "corpus/sample/test.txt"
   model: "training/sample_music/default/model-best"
   informed: "training/sample_music/knowledge/model-best"
+  # Options for the studies, such as "--dry-run" or "--ray auto".
+  study: ""
   # What each training step passes on.
   forwarded: >-
     --vars.epochs '${vars.epochs}' --vars.minutes '${vars.minutes}' --vars.rate '${vars.rate}'
@@ -160,6 +162,45 @@ commands:
   - name: context-table
     help: "The table of context modes, and F1 by position in the window, on the dev split"
     script: ["python -m spacy_fgner step context-table cmv"]
+
+  - name: study-sample
+    help: "A small study on the bundled sample, with no download"
+    script: ["python -m spacy_fgner study configs/studies/sample.yml ${vars.study}"]
+
+  - name: study-crossner
+    help: "Five models on three domains of CrossNER"
+    script: ["python -m spacy_fgner study configs/studies/crossner.yml ${vars.study}"]
+
+  - name: study-lothritz
+    help: "Lothritz et al.: five models on the 49 domains of EWNERTC"
+    script: ["python -m spacy_fgner study configs/studies/lothritz.yml ${vars.study}"]
+
+  - name: study-luoma
+    help: "Luoma and Pyysalo: context in five languages, over their grid"
+    script: ["python -m spacy_fgner study configs/studies/luoma.yml ${vars.study}"]
+
+  - name: study-martin
+    help: "Martin et al.: three encoders with retrieved passages"
+    script: ["python -m spacy_fgner study configs/studies/martin.yml ${vars.study}"]
+
+  - name: study-guerrero
+    help: "Guerrero et al.: BERT and BioBERT on six biomedical corpora"
+    script: ["python -m spacy_fgner study configs/studies/guerrero.yml ${vars.study}"]
+
+  - name: study-lee
+    help: "Lee et al.: three Chinese encoders, with and without external data"
+    script:
+      - python -m spacy_fgner corpus multiconer1_zh msra peoples_daily cluener
+      - >-
+        python -m spacy_fgner merge corpus/multiconer1_zh/train.spacy corpus/msra/train.spacy
+        corpus/peoples_daily/train.spacy corpus/cluener/train.spacy --plain
+        --map book=CW,game=CW,movie=CW --types PER,LOC,GRP,CORP,PROD,CW
+        -o corpus/multiconer1_zh_external.spacy
+      - python -m spacy_fgner study configs/studies/lee.yml ${vars.study}
+
+  - name: benchmark-workers
+    help: "Throughput of a study and of tagging, with one Ray worker and with two"
+    script: ['python scripts/benchmark_workers.py "${vars.data}" "${vars.dev}"']
 
   - name: benchmark-speed
     help: "Tagging and training speed beside stock spaCy"

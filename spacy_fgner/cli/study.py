@@ -1,11 +1,14 @@
 """`fgner study`."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Literal
+from zlib import crc32
 
 import typer
 
 from ..errors import InputError
+from . import ray_options
 from .app import app
 
 
@@ -29,27 +32,38 @@ def study(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="The report; else metrics/studies/NAME.")
     ] = None,
-    workers: Annotated[int, typer.Option(min=1, help="Runs at once on this machine.")] = 1,
+    workers: Annotated[int, typer.Option(min=1, help="Runs at once, without Ray.")] = 1,
+    ray: ray_options.Address = None,
+    cpus: ray_options.Cpus = None,
+    gpus: ray_options.Gpus = None,
 ) -> None:
     """Train and compare corpora × models × settings × seeds. A second call does what is left."""
     from ..study.spec import read_spec
 
+    ray_options.check(ray, cpus=cpus, gpus=gpus)
+    if ray and workers > 1:
+        raise InputError("--workers is for runs without Ray; with it, --cpus and --gpus decide")
     spec = read_spec(file)
     spec.dev_only, spec.keep = spec.dev_only or dev_only, keep or spec.keep
 
+    from ..runtime.cluster import joined
     from ..scoring.tables import _aligned
     from ..study.plan import plan_cells
     from ..study.process import local_workers
+    from ..study.report import check_replaceable, write_report
     from ..study.runner import Study
     from ..study.store import Store
     from ..study.summary import Summary
     from ..study.tables import tables
 
     models, corpora = _names(model), _names(corpus)
-    name = "-".join([file.stem, *corpora, *models, *["dev"] * spec.dev_only])
+    # A part of a study gets a report of its own.
+    name = "-".join([file.stem, *corpora, *models, *["dev"] * dev_only])
+    output = output or Path("metrics", "studies", _folder_name(name))
+    check_replaceable(output)
     runs = Store(store)
     try:
-        work = Study(name, spec, plan_cells(spec, runs, models, corpora), runs)
+        work = Study(file.stem, spec, plan_cells(spec, runs, models, corpora, report_only), runs)
     except InputError as error:
         raise InputError(f"{file}: {error}") from None
     due = work.due()
@@ -59,12 +73,25 @@ def study(
         for _, run, need in due:
             print(f"{run.key}  {run.title}: {need}")
         return
-    if not report_only:
+    if ray and due and not report_only:
+        with joined(ray, cpus or 1, gpus) as share:
+            from ..study.cluster import ray_workers
+
+            work.run(ray_workers(work, share))
+    elif not report_only:
         work.run(local_workers(workers))
-    for title, table in tables(Summary.of(work)).items():
+    summary = Summary.of(work)
+    write_report(summary, output)
+    for title, table in tables(summary).items():
         print(f"\n{title}\n{_aligned(table)}")
+    print(f"\nThe report is {output / 'report.html'}.")
     if work.failures:
         raise InputError(f"{len(work.failures)} of {total} runs failed; a second call tries again")
+
+
+def _folder_name(name: str) -> str:
+    safe = re.sub(r"[^\w.+-]", "_", name)
+    return safe if safe == name and len(name) <= 60 else f"{safe[:60]}-{crc32(name.encode()):x}"
 
 
 def _names(given: list[str] | None) -> list[str]:

@@ -1,8 +1,9 @@
 """Tagging a stream of documents, and writing the results as they come."""
 
-from collections.abc import Callable, Iterable, Iterator
+import sys
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO, Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
@@ -12,25 +13,54 @@ from ..corpora.write import SHARD_TOKENS
 from ..errors import InputError
 from ..output import whole
 from .tag_input import Document
-from .tag_output import FORMATS
+from .tag_output import FORMATS, table_row
 from .zones import BATCH_CHARACTERS, in_zones
 
-Result = TypeVar("Result")
+
+def tagged(nlp: Language, documents: Iterable[Document], form: str) -> Iterator[Any]:
+    """Each tagged batch, as the writer of that format takes it."""
+
+    def work(batch: list[Document]) -> list[Any]:
+        contents = (document.content for document in batch)
+        docs = (c if isinstance(c, str) else to_example(c, nlp).predicted for c in contents)
+        pairs = zip(batch, nlp.pipe(docs), strict=True)
+        if form == "docbin":
+            return [_packed(pairs)]
+        if form == "parquet":
+            return [[table_row(*pair) for pair in pairs]]
+        return ["".join(FORMATS[form].render(*pair) for pair in pairs)]
+
+    # An urgent document fills its batch.
+    return in_zones(nlp, documents, work, lambda d: BATCH_CHARACTERS if d.urgent else d.characters)
 
 
-def write_text(nlp: Language, documents: Iterable[Document], form: str, file: IO[bytes]) -> None:
-    """`form` is one of `FORMATS`."""
-    render, start, end = FORMATS[form]
-    file.write(start.encode())
-    for text in _tagged(nlp, documents, lambda pairs: "".join(render(*pair) for pair in pairs)):
+def write_tagged(batches: Iterable[Any], form: str, path: Path | None) -> None:
+    """Text goes to standard output where `path` is None."""
+    if path is None:
+        _write_text(batches, form, sys.stdout.buffer)
+    elif form == "docbin":
+        _write_docbin(batches, path)
+    elif form == "parquet":
+        from .tag_parquet import write_parquet
+
+        with whole(path) as draft:
+            write_parquet(batches, draft)
+    else:
+        with whole(path) as draft, draft.open("wb") as file:
+            _write_text(batches, form, file)
+
+
+def _write_text(batches: Iterable[str], form: str, file: IO[bytes]) -> None:
+    file.write(FORMATS[form].start.encode())
+    for text in batches:
         # Not left in a buffer, since the next document may wait for this answer.
         file.write(text.encode())
         file.flush()
-    file.write(end.encode())
+    file.write(FORMATS[form].end.encode())
     file.flush()
 
 
-def write_docbin(nlp: Language, documents: Iterable[Document], path: Path) -> None:
+def _write_docbin(batches: Iterable[DocBin], path: Path) -> None:
     """One file or, since a DocBin is held in memory whole, a folder of shards."""
     if path.suffix != ".spacy":
         raise InputError(f"{path}: the name of a DocBin must end in .spacy")
@@ -39,27 +69,11 @@ def write_docbin(nlp: Language, documents: Iterable[Document], path: Path) -> No
     with whole(path) as draft:
         shards = draft.with_name("shards")
         shards.mkdir()
-        for number, shard in enumerate(_shards(_tagged(nlp, documents, _packed))):
+        for number, shard in enumerate(_shards(batches)):
             shard.to_disk(last := shards / f"shard-{number:05}.spacy")
         (shards if number else last).rename(draft)
         if path.exists() and path.is_dir() != draft.is_dir():
             path.resolve().rename(draft.with_name("replaced"))
-
-
-def _tagged(
-    nlp: Language,
-    documents: Iterable[Document],
-    finish: Callable[[Iterable[tuple[Document, Doc]]], Result],
-) -> Iterator[Result]:
-    """What `finish` makes of each tagged batch."""
-
-    def work(batch: list[Document]) -> list[Result]:
-        contents = (document.content for document in batch)
-        docs = (c if isinstance(c, str) else to_example(c, nlp).predicted for c in contents)
-        return [finish(zip(batch, nlp.pipe(docs), strict=True))]
-
-    # An urgent document fills its batch.
-    return in_zones(nlp, documents, work, lambda d: BATCH_CHARACTERS if d.urgent else d.characters)
 
 
 def _packed(pairs: Iterable[tuple[Document, Doc]]) -> DocBin:

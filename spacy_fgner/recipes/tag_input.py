@@ -20,6 +20,7 @@ TEXT_NAMES = ("text", "sentence", "content")
 _SUFFIXES = {
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
     **dict.fromkeys((".csv", ".tsv"), "csv"),
+    **dict.fromkeys((".parquet", ".pq"), "parquet"),
 }
 _CORPUS_SUFFIXES = {".spacy", ".conll", ".iob", ".iob2", ".bio"}
 _TITLE_LINES = 30
@@ -66,6 +67,9 @@ class Reader:
                 yield from self._read(Stream(str(path), lambda: pipe))
         else:
             with open_sources(path) as sources:
+                if any(_SUFFIXES.get(source.suffix) == "parquet" for source in sources):
+                    # Spark and others leave files such as _SUCCESS and _metadata beside theirs.
+                    sources = [s for s in sources if s.suffix or s.plain_name.name[0] != "_"]
                 corpus = any(source.suffix in _CORPUS_SUFFIXES for source in sources)
                 if self.form == "corpus" or self.form is None and corpus:
                     yield from self._corpus(path)
@@ -79,13 +83,15 @@ class Reader:
             yield Document(record.id or str(number + 1), fields, record)
 
     def _read(self, source: Source, one_of_many: bool = False) -> Iterator[Document]:
-        if isinstance(source, Stream):
-            first = source.peek(self.encoding)
-        else:
-            first = next(filter(str.strip, source.lines(self.encoding)), "")
-        if not first:
-            return
-        form = self.form or _SUFFIXES.get(source.suffix) or self._guess(first.strip())
+        form = self.form or _SUFFIXES.get(source.suffix)
+        if form != "parquet":
+            if isinstance(source, Stream):
+                first = source.peek(self.encoding)
+            else:
+                first = next(filter(str.strip, source.lines(self.encoding)), "")
+            if not first:
+                return
+            form = form or self._guess(first.strip())
         for line, fields, content in self._rows(source, form):
             name = str(line)
             if one_of_many:
@@ -112,7 +118,11 @@ class Reader:
 
     def _rows(self, source: Source, form: str) -> Rows:
         if form == "jsonl":
-            return self._objects(source)
+            return self._objects(source, json_values(source, self.encoding))
+        if form == "parquet":
+            from .tag_parquet import parquet_rows
+
+            return self._objects(source, enumerate(parquet_rows(source), 1))
         if form == "csv":
             return self._table(source)
         if form == "corpus":
@@ -134,8 +144,8 @@ class Reader:
                 numbers, texts = zip(*run, strict=True)
                 yield numbers[0], {"line": numbers[0]}, "\n".join(texts)
 
-    def _objects(self, source: Source) -> Rows:
-        for line, fields in json_values(source, self.encoding):
+    def _objects(self, source: Source, values: Iterable[tuple[int, Any]]) -> Rows:
+        for line, fields in values:
             if not isinstance(fields, dict):
                 raise source.error(line, "not a JSON object")
             key, tokens = self._text_key(fields), fields.get("tokens")

@@ -60,14 +60,18 @@ def _entities(doc: Doc, text: str) -> list[dict[str, Any]]:
     ]
 
 
+def table_row(document: Document, doc: Doc) -> dict[str, Any]:
+    return {"document": document.name, "text": doc.text, "entities": _entities(doc, doc.text)}
+
+
 def _csv_rows(document: Document, doc: Doc) -> str:
     buffer = io.StringIO()
     rows = ([document.name, *entity.values()] for entity in _entities(doc, doc.text))
-    csv.writer(buffer).writerows(map(_inert, row) for row in rows)
+    csv.writer(buffer).writerows(map(inert, row) for row in rows)
     return buffer.getvalue()
 
 
-def _inert(cell: Any) -> Any:
+def inert(cell: Any) -> Any:
     """A spreadsheet shows a cell that opens with an apostrophe, and does not compute it."""
     is_formula = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
     return f"'{cell}" if is_formula else cell

@@ -67,7 +67,7 @@ def prepare_corpora(entries: list[CorpusEntry], store: Store, dev_only: bool) ->
     for entry in entries:
         if entry.corpus and not _is_folder(entry):
             wanted.setdefault((entry.limit, entry.top_types, entry.dump), []).append(entry)
-    folders = {}
+    folders: dict[str, Path] = {}
     project = Path() if Path("corpus", "sample").is_dir() else template_root()
     roots = search_roots(Path("assets"))
     for (limit, top_types, dump), group in wanted.items():

@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from time import perf_counter, process_time
 from typing import Any
@@ -62,6 +63,7 @@ def do_job(job: Job, folder: Path) -> None:
             "device": torch.cuda.get_device_name() if device.type == "cuda" else device.type,
             "threads": torch.get_num_threads(),
             "lang": nlp.lang,
+            "finished": datetime.now(UTC).isoformat(timespec="seconds"),
         }
         write_result(folder / RESULT, {"title": run.title, **run.facts, **measured, "dev": dev})
     if run.test and run.test_hash:

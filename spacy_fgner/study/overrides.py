@@ -23,7 +23,8 @@ def with_overrides(base: Config, overrides: Mapping[str, Any]) -> Config:
         if dotted in SET_BY_STUDY:
             raise InputError(f"{dotted} is no override: the study's corpora and seeds set it")
         *sections, key = dotted.split(".")
-        node, default = config, defaults
+        node: Any = config
+        default: Any = defaults
         for name in sections:
             default = default.get(name) if isinstance(default, dict) else None
             if name not in node and isinstance(default, dict):

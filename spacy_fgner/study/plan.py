@@ -2,7 +2,7 @@
 
 import configparser
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -58,22 +58,33 @@ class Cell:
         return [run for setting in self.settings for run in setting.runs]
 
 
-def plan_cells(spec: Spec, store: Store, models: list[str], corpora: list[str]) -> list[Cell]:
-    """`models` and `corpora` select some by name."""
+def plan_cells(
+    spec: Spec, store: Store, models: list[str], corpora: list[str], any_versions: bool = False
+) -> list[Cell]:
+    """`models` and `corpora` select by name. With `any_versions`, runs of other releases count."""
+    earlier = store.versions() if any_versions else []
+
+    def key_of(resolved: Any, current: dict[str, str]) -> str:
+        keys = [text_digest([resolved, own])[:16] for own in (current, *earlier)]
+        return next((key for key in keys if store.folder(key).exists()), keys[0])
+
     entries = by_name(spec.corpora)
-    for corpus, figures in spec.published.f1.items() if spec.published else ():
-        selected(entries, [corpus], "corpus for the published figures of")
-        selected(spec.models, list(figures), "model for the published figures of")
+    for name, figures in spec.published.f1.items() if spec.published else ():
+        selected(entries, [name], "corpus")
+        selected(spec.models, list(figures), "model")
     chosen = selected(spec.models, models, "model")
-    # Before any corpus is converted, so that a mistake is found at once.
-    grids = {name: _grid(spec, name, model) for name, model in chosen.items()}
     wanted = list(selected(entries, corpora, "corpus").values())
+    # Before any corpus is converted, so that a mistake is found at once.
+    grids = {
+        (entry.name, name): _grid(spec, entry.overrides, name, model)
+        for entry, (name, model) in product(wanted, chosen.items())
+    }
     cells = []
     for corpus, name in product(prepare_corpora(wanted, store, spec.dev_only), chosen):
         seeds = chosen[name].seeds or spec.seeds
         settings = [
-            Setting(values, [_run(corpus, name, values, config, seed) for seed in seeds])
-            for values, config in grids[name]
+            Setting(values, [_run(corpus, name, values, config, seed, key_of) for seed in seeds])
+            for values, config in grids[corpus.name, name]
         ]
         cells.append(Cell(corpus.name, name, settings))
     return cells
@@ -86,17 +97,20 @@ def describe(values: Mapping[str, Any]) -> str:
     )
 
 
-def _grid(spec: Spec, name: str, model: Model) -> list[tuple[dict[str, Any], Config]]:
-    """A model's own overrides and grid go before the study's."""
+def _grid(
+    spec: Spec, of_corpus: dict[str, Any], name: str, model: Model
+) -> list[tuple[dict[str, Any], Config]]:
+    """What a model sets wins over what a corpus sets, and that over what the study sets."""
     try:
         for owner in (spec, model):
             if both := owner.overrides.keys() & owner.grid.keys():
                 raise InputError(f"{min(both)} is both in overrides and in grid")
         base = _read_config(model.config)
-        grid = {key: values for key, values in spec.grid.items() if key not in model.overrides}
+        fixed = of_corpus | model.overrides
+        grid = {key: values for key, values in spec.grid.items() if key not in fixed}
         grid |= model.grid
         points = [dict(zip(grid, values, strict=True)) for values in product(*grid.values())]
-        configs = [with_overrides(base, spec.overrides | model.overrides | p) for p in points]
+        configs = [with_overrides(base, spec.overrides | fixed | p) for p in points]
         for config in configs:
             config["paths"] |= {"train": None, "dev": None}
             config.interpolate()
@@ -117,7 +131,14 @@ def _read_config(name: str) -> Config:
     raise InputError(f"no config '{name}': name one of configs/, or give a path")
 
 
-def _run(corpus: Corpus, model: str, values: dict[str, Any], base: Config, seed: int) -> Run:
+def _run(
+    corpus: Corpus,
+    model: str,
+    values: dict[str, Any],
+    base: Config,
+    seed: int,
+    key_of: Callable[[Any, dict[str, str]], str],
+) -> Run:
     config = base.copy()
     config["paths"] |= {"train": str(corpus.train), "dev": str(corpus.dev)}
     config.setdefault("system", {})["seed"] = seed
@@ -131,18 +152,18 @@ def _run(corpus: Corpus, model: str, values: dict[str, Any], base: Config, seed:
         for key, value in config["paths"].items()
         if f"paths.{key}" not in inputs and isinstance(value, str) and value and is_package(value)
     ]
-    facts = {"seed": seed, "inputs": hashes, "versions": versions(*packages)}
+    installed = versions(*packages)
     text = config.to_str(interpolate=False)
     for key, value in hashes.items():
         set_dot_to_object(config, key, value)
     resolved = {k: v for k, v in config.interpolate().items() if k not in _VARIABLES}
     return Run(
-        key=text_digest([resolved, facts["versions"]])[:16],
+        key=key_of(resolved, installed),
         title=" ".join(filter(None, [corpus.name, model, describe(values), f"seed={seed}"])),
         seed=seed,
         config=text,
         inputs=inputs,
         test=corpus.test,
-        test_hash=corpus.test and digest(corpus.test),
-        facts=facts,
+        test_hash=digest(corpus.test) if corpus.test else None,
+        facts={"seed": seed, "inputs": hashes, "versions": installed},
     )

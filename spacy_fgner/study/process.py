@@ -8,8 +8,9 @@ import sys
 import threading
 import traceback
 from functools import partial
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -20,8 +21,9 @@ from .store import LOG
 
 _CAUSE_CHARACTERS = 500
 # Each job is forked from a server that has done these imports, which take seconds.
-_context = multiprocessing.get_context("forkserver")
-_context.set_forkserver_preload([__name__, "spacy_transformers"])
+multiprocessing.set_forkserver_preload([__name__, "spacy_transformers", "sklearn_crfsuite"])
+# Starting a process collects the exit codes of the others, and only one thread may read each.
+_collecting = threading.Lock()
 
 
 def local_workers(count: int) -> Workers:
@@ -32,12 +34,17 @@ def local_workers(count: int) -> Workers:
 
 def run_apart(job: Job, folder: Path, threads: int) -> str | None:
     """Do the job into `folder`. Returns the cause of a failure; the log has the details."""
-    causes, sender = _context.Pipe(duplex=False)
-    process = _context.Process(target=_child, args=(job, folder, threads, sender), daemon=True)
+    # CUDA does not survive a fork, and importing a library may already have started it.
+    can_fork = hasattr(os, "fork") and not torch.cuda.is_available()
+    context: Any = multiprocessing.get_context("forkserver" if can_fork else "spawn")
+    causes, sender = context.Pipe(duplex=False)
+    process = context.Process(target=_child, args=(job, folder, threads, sender), daemon=True)
     with causes:
-        with sender:
+        with sender, _collecting:
             process.start()
-        process.join()
+        wait([process.sentinel])
+        with _collecting:
+            process.join()
         if not (code := process.exitcode):
             return None
         try:
@@ -75,5 +82,6 @@ def _end_with_parent() -> None:
 
 
 def _stop_all() -> None:
-    for process in multiprocessing.active_children():
-        process.kill()
+    with _collecting:
+        for process in multiprocessing.active_children():
+            process.kill()

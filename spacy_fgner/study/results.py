@@ -27,7 +27,7 @@ class Outcome:
         complete = [s for s in cell.settings if all(run.key in results for run in s.runs)]
         # Of equals, the first in the file wins.
         chosen = max(complete, key=lambda setting: fmean(map(dev, setting.runs)), default=None)
-        return cls(cell, results, chosen, chosen and max(chosen.runs, key=dev))
+        return cls(cell, results, chosen, max(chosen.runs, key=dev) if chosen else None)
 
     @property
     def chosen_runs(self) -> list[Run]:

@@ -35,6 +35,7 @@ class Study:
     cells: list[Cell]
     store: Store
     failures: dict[str, str] = field(default_factory=dict)
+    _stopping: bool = False
 
     def outcome(self, cell: Cell) -> Outcome:
         return Outcome.of(cell, self.store, self.spec.score_key)
@@ -62,6 +63,7 @@ class Study:
                     waiting = True
                     sleep(_POLL_SECONDS)
         except BaseException:
+            self._stopping = True
             pool.shutdown(wait=False, cancel_futures=True)
             workers.stop()
             raise
@@ -111,7 +113,7 @@ class Study:
             try:
                 cause = workers.do(Job(run, trained or None, keep_as), draft) or _changed(run)
                 if cause:
-                    return self._fail(run, draft, cause)
+                    return None if self._stopping else self._fail(run, draft, cause)
                 self.store.commit(run.key, draft)
             finally:
                 shutil.rmtree(draft, ignore_errors=True)
@@ -137,7 +139,6 @@ class Study:
                         weights.rename(weights.with_name(MODEL))
         for run in outcome.chosen_runs if decided else ():
             self._score_test(run)
-        # Also those of another cell: two cells may share a run.
         for run in cell.runs:
             if (self.store.folder(run.key) / self._held).exists() and not self._may_keep(run):
                 with self.store.lock(run.key):
@@ -145,6 +146,7 @@ class Study:
                         self.store.discard(run.key, self._held)
 
     def _may_keep(self, run: Run) -> bool:
+        """Two cells may share a run, and either may want its weights."""
         cells = (cell for cell in self.cells if any(run.key == own.key for own in cell.runs))
         for outcome in map(self.outcome, cells):
             open_runs = [] if self._is_decided(outcome) else outcome.undecided()

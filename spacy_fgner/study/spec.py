@@ -37,7 +37,7 @@ def _dotted(settings: Any, prefix: str = "") -> Any:
     """`vars: {rate: 1}` is `vars.rate: 1`. A block that names a function stays one value."""
     if not isinstance(settings, dict):
         return settings or {}
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in settings.items():
         is_section = isinstance(value, dict) and value and "@" not in "".join(map(str, value))
         flat |= _dotted(value, f"{prefix}{key}.") if is_section else {f"{prefix}{key}": value}
@@ -76,6 +76,7 @@ class CorpusEntry(Section):
     dev: Path | None = None
     test: Path | None = None
     lang: str | None = None
+    overrides: Overrides = {}
 
     @model_validator(mode="before")
     @classmethod

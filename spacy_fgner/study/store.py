@@ -43,6 +43,12 @@ class Store:
         stored = test_hash and _read(self.folder(key) / scores_name(test_hash), "test")
         return stored["test"] if stored else None
 
+    def versions(self) -> list[dict[str, str]]:
+        """Each set of package versions that made a run, the latest first."""
+        results = filter(None, (self.result(run.name) for run in (self.root / "runs").glob("*/")))
+        ordered = sorted(results, key=lambda result: result.get("finished", ""), reverse=True)
+        return list({json.dumps(own["versions"]): own["versions"] for own in ordered}.values())
+
     def weights(self, key: str) -> Path | None:
         """Those that are kept, or else those that a study holds until it has chosen."""
         return min(self.folder(key).glob(f"{MODEL}*"), default=None)

@@ -36,6 +36,8 @@ def notes(summary: Summary) -> list[str]:
         lines.append(f"Models are compared on the corpora that all of them finished: {compared}.")
     if machines:
         lines.append(f"Speeds are of tagging dev once after training, on {', '.join(machines)}.")
+    if packages := sorted({" ".join(pair) for own in results for pair in own["versions"].items()}):
+        lines.append(f"Made with {', '.join(packages)}.")
     if spec.published:
         source, differs = spec.published.source, spec.published.differs
         lines.append(f"Published F1 is that of {source}, and not measured here. {differs}".strip())

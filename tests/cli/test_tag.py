@@ -4,7 +4,11 @@ import io
 import json
 import subprocess
 import sys
+from datetime import date
+from math import nan
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import spacy
 from spacy.tokens import DocBin
@@ -95,7 +99,9 @@ def test_folders_compression_encodings_and_nothing(model, tmp_path):
         ("a.jsonl", b'{"text": "a"}\n{"text": 3}', "line 2: no string under 'text'"),
         ("-", b'{"text": "a"}\n{"text"\n', "line 2: not valid JSON"),
         ("a.csv", b"id,body\n1,a", "no column is called 'text'"),
+        ("a.parquet", b"PAR1 cut short", "a.parquet: cannot be read as Parquet"),
         ("a.csv", b'id,text\n1,"a\nb"\n2,a,b', "line 4: 3 columns"),
+        ("a.parquet", b"PAR1 cut short", "a.parquet: cannot be read as Parquet"),
         ("a.csv", b'id,text\n1,"a\n2,b', "line 2: a quotation mark"),
     ],
     ids=lambda value: str(value)[:20],
@@ -149,13 +155,36 @@ def test_docbin_shards_keep_labels_and_confidences_while_words_are_forgotten(
     monkeypatch.setattr(tag, "SHARD_TOKENS", 5)
     nlp, output = spacy.load(model), tmp_path / "out.spacy"
     documents = [Document(str(n), {}, f"Japan word{n}") for n in range(10)]
-    tag.write_docbin(nlp, documents[:1], output)
-    tag.write_docbin(nlp, documents, output)
+    for some in (documents[:1], documents):
+        tag.write_tagged(tag.tagged(nlp, some, "docbin"), "docbin", output)
     assert "word3" not in nlp.vocab.strings
     shards = [DocBin().from_disk(shard) for shard in sorted(output.iterdir())]
     docs = [doc for shard in shards for doc in shard.get_docs(spacy.blank("en").vocab)]
     assert [doc.text for doc in docs] == [document.content for document in documents]
     assert {(doc.ents[0].label_, doc.ents[0]._.confidence) for doc in docs} == {("LOC", 0.5)}
+
+
+def test_a_parquet_folder_as_spark_leaves_it_in_and_parquet_out(model, tmp_path):
+    (folder := tmp_path / "table").mkdir()
+    columns = {"id": [7, 8], "Text": [BANK, ""], "day": [date(2020, 1, 2)] * 2, "x": [nan, 1.0]}
+    pq.write_table(pa.table(columns), folder / "part-0.snappy.parquet")
+    (folder / "_metadata").write_bytes(b"\xff\0")
+    run("tag", model, folder, "-o", tmp_path / "out.jsonl")
+    first = json.loads((tmp_path / "out.jsonl").read_text().splitlines()[0])
+    assert first == {"id": 7, "Text": BANK, "day": "2020-01-02", "x": None, "entities": ENTITIES}
+    run("tag", model, folder, "-o", tmp_path / "out.parquet")
+    assert pq.read_table(tmp_path / "out.parquet").to_pylist() == [
+        {"document": "7", "text": BANK, "entities": ENTITIES},
+        {"document": "8", "text": "", "entities": []},
+    ]
+
+
+@pytest.mark.parametrize(
+    "option, message", [("--ray=local", "no pipes"), ("--cpus=2", "needs --ray")]
+)
+def test_ray_options_that_cannot_work_are_refused(model, option, message):
+    with pytest.raises(InputError, match=message):
+        run("tag", model, option, stdin=BANK)
 
 
 def test_each_line_is_answered_at_once_and_a_closed_pipe_is_quiet():
