@@ -9,6 +9,6 @@ models:
     # Its training has no chance in it.
     seeds: [0]
   bilstm_cnn_crf:
-    overrides: {vars.epochs: 8}
+    overrides: {vars.epochs: 15, vars.batch: 4, vars.rate: 0.005}
 seeds: [0, 1]
 keep: best

@@ -7,7 +7,6 @@ from statistics import fmean, geometric_mean
 from typing import Any, NamedTuple
 
 from matplotlib import rc_context
-from matplotlib.artist import setp
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, NullFormatter
@@ -56,8 +55,8 @@ def _by_corpus(summary: Summary) -> Figure:
         published = [row.published if row and row.published is not None else nan for row in rows]
         axes.plot(places, published, linestyle="", fillstyle="none", **style)
     axes.set_xticks(range(len(corpora)), list(corpora))
-    if len(corpora) > 4:
-        setp(axes.get_xticklabels(), rotation=60, ha="right", rotation_mode="anchor")
+    for label in axes.get_xticklabels() if len(corpora) > 4 else ():
+        label.set(rotation=60, ha="right", rotation_mode="anchor")
     axes.set(xlim=(-0.5, len(corpora) - 0.5), ylabel=f"{summary.f1_name} on {summary.splits}")
     axes.grid(alpha=0.3)
     _legend(figure, summary, any(row.published is not None for row in summary.rows))
