@@ -14,10 +14,8 @@ from spacy_fgner.corpora.read import read_records, recorded_lang
 from spacy_fgner.recipes.evaluate import evaluate_pipeline
 from spacy_fgner.recipes.load import load_pipeline
 
-OUTPUT_LAYERS = {"spancat": "spacy.LinearLogistic.v1", "spancat_singlelabel": "Softmax.v2"}
 
-
-def spancat_config(factory: str, train: Path, overrides: dict):
+def spancat_config(train: Path, overrides: dict):
     """spacy_ner.cfg with spancat for ner. It is offered n-grams as long as 99% of the entities."""
     config = load_config("configs/spacy_ner.cfg", overrides)
     lengths = [end - start for record in read_records(train) for start, end, _ in record.entities]
@@ -25,7 +23,7 @@ def spancat_config(factory: str, train: Path, overrides: dict):
     config["nlp"]["pipeline"] = ["transformer", "spancat"]
     ner = config["components"].pop("ner")
     config["components"]["spancat"] = {
-        "factory": factory,
+        "factory": "spancat",
         "spans_key": "entities",
         "suggester": {
             "@misc": "spacy.ngram_range_suggester.v1",
@@ -36,7 +34,7 @@ def spancat_config(factory: str, train: Path, overrides: dict):
         "model": {
             "@architectures": "spacy.SpanCategorizer.v1",
             "reducer": {"@layers": "spacy.mean_max_reducer.v1", "hidden_size": 128},
-            "scorer": {"@layers": OUTPUT_LAYERS[factory], "nO": None, "nI": None},
+            "scorer": {"@layers": "spacy.LinearLogistic.v1", "nO": None, "nI": None},
             "tok2vec": ner["model"]["tok2vec"],
         },
     }
@@ -55,7 +53,7 @@ def main(
     epochs: float = 3,
     rate: float = 1e-4,
     batch: int = 8,
-    models: str = "nested_crf,nested_seq2seq,spancat,spancat_singlelabel",
+    models: str = "nested_crf,nested_seq2seq,spancat",
 ) -> None:
     overrides = {"paths.train": str(train), "paths.dev": str(dev), "corpora.dev.max_words": 4000}
     overrides |= {
@@ -67,13 +65,13 @@ def main(
     overrides["nlp.lang"] = recorded_lang(train) or "en"
     rows = ["| Model | F1 | Inner F1 | Training, s | Words a second |", "|---|---|---|---|---|"]
     for name in models.split(","):
-        if name in OUTPUT_LAYERS:
-            config = spancat_config(name, train, overrides)
+        if name == "spancat":
+            config = spancat_config(train, overrides)
         else:
             config = load_config(f"configs/{name}.cfg", overrides)
         with tempfile.TemporaryDirectory() as folder:
             started, nlp = perf_counter(), init_nlp(config)
-            if name in OUTPUT_LAYERS:
+            if name == "spancat":
                 # As on our side. Stepping a multilingual table would take most of its time.
                 stock = nlp.get_pipe("transformer").model.transformer
                 stock.get_input_embeddings().requires_grad_(False)

@@ -117,7 +117,7 @@ class TransformerEncoder(Encoder):
 
     def train(self, mode: bool = True) -> Self:
         if mode:
-            self._unpadded = unpadded.Unpadded()
+            self._unpadded.forget_trainable()
         return super().train(mode)
 
     def rate_factors(self, fresh: float) -> Iterator[tuple[Tensor, float]]:
