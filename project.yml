@@ -25,6 +25,12 @@ vars:
   vectors: ""
   elmo_options: ""
   elmo_weights: ""
+  # A trained pipeline, of any types, to start from.
+  start: ""
+  # For `best`: the open corpus of its first stage, that stage's budget, and unlabelled text.
+  first_corpus: "fewnerd"
+  first_minutes: 16
+  text: ""
   # The most words that the baseline trains on; 0 for all.
   baseline_words: 1000000
   # For knowledge.cfg: a glossary, or a folder that `fgner index` wrote.
@@ -46,12 +52,13 @@ vars:
     --vars.epochs '${vars.epochs}' --vars.minutes '${vars.minutes}' --vars.rate '${vars.rate}'
     --vars.batch '${vars.batch}' --system.seed '${vars.seed}' --paths.vectors '${vars.vectors}'
     --paths.elmo_options '${vars.elmo_options}' --paths.elmo_weights '${vars.elmo_weights}'
-    --paths.knowledge '${vars.knowledge}'
+    --paths.knowledge '${vars.knowledge}' --paths.start '${vars.start}'
 
 directories: ["assets"]
 
 workflows:
   all: [convert, baseline, train, evaluate, package, install, show]
+  best: [convert, pretrain, train-started, self-train, evaluate-best, package-best, install, show]
   compare: [convert, baseline, train, train-knowledge, compare-table]
   system: [convert, train-member1, train-member2, train-member3, system-table]
   context: [convert, train-cmv, context-table]
@@ -98,6 +105,37 @@ commands:
   - name: show
     help: "Tag a few sentences with the installed model"
     script: ["python -m spacy_fgner step show"]
+
+  - name: pretrain
+    help: "Train the first stage of `best`, once, on an open corpus"
+    script:
+      - >-
+        python -m spacy_fgner step pretrain "${vars.first_corpus}" --vars.encoder "${vars.encoder}"
+        --vars.epochs 1 --vars.minutes ${vars.first_minutes} --vars.rate 0.0001
+        --corpora.train.swap 0.1
+    deps: ["configs/default.cfg"]
+    outputs: [".steps/train-first_stage.json"]
+
+  - name: train-started
+    help: "Train on the chosen corpus, starting from the first stage"
+    script:
+      - >-
+        python -m spacy_fgner step train default --name started ${vars.forwarded}
+        --paths.start training/first_stage/model-best
+    deps: [".steps/corpus.json", ".steps/train-first_stage.json", "configs/default.cfg"]
+    outputs: [".steps/train-started.json"]
+
+  - name: self-train
+    help: "Train that model further, on the text most like the corpus as it labels it"
+    script: ['python -m spacy_fgner step self-train started best "--text=${vars.text}"']
+
+  - name: evaluate-best
+    help: "Score the model of `best` on the test split"
+    script: ["python -m spacy_fgner step evaluate best"]
+
+  - name: package-best
+    help: "Make the wheel fgner_CORPUS of it"
+    script: ["python -m spacy_fgner step package best"]
 
   - name: train-knowledge
     help: "Train a tagger that reads retrieved passages"
@@ -171,6 +209,14 @@ commands:
     help: "Five models on three domains of CrossNER"
     script: ["python -m spacy_fgner study configs/studies/crossner.yml ${vars.study}"]
 
+  - name: study-recipe
+    help: "default and best on CrossNER, with three seeds; run pretrain first"
+    script: ["python -m spacy_fgner study configs/studies/recipe.yml ${vars.study}"]
+
+  - name: study-ingredients
+    help: "What each ingredient of default.cfg gives, on dev"
+    script: ["python -m spacy_fgner study configs/studies/ingredients.yml ${vars.study}"]
+
   - name: study-lothritz
     help: "Lothritz et al.: five models on the 49 domains of EWNERTC"
     script: ["python -m spacy_fgner study configs/studies/lothritz.yml ${vars.study}"]
@@ -203,8 +249,12 @@ commands:
     script: ['python scripts/benchmark_workers.py "${vars.data}" "${vars.dev}"']
 
   - name: benchmark-speed
-    help: "Tagging and training speed beside stock spaCy"
-    script: ['python scripts/benchmark_speed.py "${vars.data}"']
+    help: "Every component beside stock spaCy, transformers and OpenVINO; needs the benchmark extra"
+    script: ['python scripts/benchmark_speed.py all "${vars.data}"']
+
+  - name: speed-chart
+    help: "F1 against speed for a trained model and its peers; needs the benchmark extra"
+    script: ['python scripts/speed_chart.py "${vars.test}" "default=${vars.model}"']
 
   - name: raw-text
     help: "A model's F1 on pre-split sentences and on the same text in paragraphs"

@@ -1,6 +1,7 @@
 """The user's path: a wheel, `fgner new`, `spacy project run all`, `spacy.load`."""
 
 import json
+import shlex
 import shutil
 import site
 import subprocess
@@ -10,8 +11,11 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from helpers import ROOT
+from helpers import NAMES, ROOT, toy_corpus
+from typer.testing import CliRunner
+from weasel.util import load_project_config
 
+from spacy_fgner.cli import app
 from spacy_fgner.errors import InputError
 from spacy_fgner.recipes.package import package_pipeline
 from spacy_fgner.recipes.template import template_files, write_project
@@ -86,6 +90,23 @@ def test_the_sample_first_and_then_the_dump(wheel, tiny_encoder, tmp_path):
         for name in ("s.json", "metrics/ewnertc_music/default.json")
     )
     assert theirs["ents_f"] == pytest.approx(ours["ents_f"])
+
+
+def test_the_steps_of_best(tiny_encoder, toy_train, tmp_path, monkeypatch):
+    write_project(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    toy_corpus(tmp_path / "mine.txt", 60, names={"human": NAMES["person"], "city": NAMES["place"]})
+    (tmp_path / "text.txt").write_text("then Ada left Paris\nBob came\n")
+    given = {"corpus": "mine.txt", "first_corpus": str(toy_train), "text": "text.txt"}
+    given |= {"encoder": str(tiny_encoder), "rate": 0.002, "epochs": 10}
+    config = load_project_config(tmp_path, overrides={f"vars.{k}": v for k, v in given.items()})
+    scripts = {command["name"]: command["script"][0] for command in config["commands"]}
+    for name in config["workflows"]["best"][:-3]:
+        result = CliRunner().invoke(app, shlex.split(scripts[name])[3:], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+    assert "started" in (tmp_path / "training/mine/best/config.cfg").read_text()
+    assert "first_stage" in (tmp_path / "training/mine/started/model-best/config.cfg").read_text()
+    assert json.loads((tmp_path / "metrics/mine/best.json").read_text())["ents_f"] > 0.8
 
 
 def test_the_two_wheels_are_all_that_another_machine_needs(toy_model, tmp_path):

@@ -1,4 +1,4 @@
-# Our two recipes on CrossNER. `best` starts from the first stage that `spacy project run pretrain` trains.
+# Our recipe on CrossNER, alone and after the first stage that `spacy project run pretrain` trains.
 title: "The default recipe, and the same after a first stage"
 corpora: [crossner_music, crossner_politics, crossner_ai]
 models:

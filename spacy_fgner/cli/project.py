@@ -8,6 +8,7 @@ from .app import app
 
 steps = typer.Typer(help="The steps of project.yml; run them with `spacy project run`.")
 app.add_typer(steps, name="step", hidden=True)
+_WITH_OVERRIDES = {"allow_extra_args": True, "ignore_unknown_options": True}
 
 
 @app.command()
@@ -26,7 +27,23 @@ def convert(corpus: str = "auto", domain: str = "music", dump: str = "", lang: s
     project.convert(corpus=corpus, domain=domain, dump=dump, lang=lang)
 
 
-@steps.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+@steps.command(context_settings=_WITH_OVERRIDES)
+def pretrain(context: typer.Context, corpus: str) -> None:
+    from spacy.cli._util import parse_config_overrides
+
+    from ..recipes import best
+
+    best.pretrain(corpus, parse_config_overrides(context.args))
+
+
+@steps.command()
+def self_train(teacher: str, name: str, text: str = "") -> None:
+    from ..recipes import best
+
+    best.self_train(teacher, name, text)
+
+
+@steps.command(context_settings=_WITH_OVERRIDES)
 def train(context: typer.Context, config: str, name: str = "") -> None:
     """Further options override the config, as in `spacy train`."""
     from spacy.cli._util import parse_config_overrides

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from math import log1p
 from statistics import fmean
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -31,7 +32,7 @@ class TagScores(nn.Linear):
     def __init__(self, width: int, tagset: TagSet, *, factored: bool) -> None:
         names, factors = _factors(tagset) if factored else (tagset.tags, None)
         super().__init__(width, len(names))
-        self.rows: dict[Factor | str, int] = {name: row for row, name in enumerate(names)}
+        self.rows: dict[Any, int] = {name: row for row, name in enumerate(names)}
         self.register_buffer("factors", factors, persistent=False)
 
     @torch.no_grad()

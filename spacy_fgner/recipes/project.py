@@ -21,6 +21,7 @@ from ..corpora.read import read_records, recorded_lang
 from ..errors import InputError
 from ..output import whole
 from ..scoring.page import render_page
+from ..scoring.tables import _aligned as aligned
 from ..training.reshape import read_sentences, sentences
 from .evaluate import evaluate_pipeline
 from .load import load_pipeline
@@ -28,7 +29,6 @@ from .package import fingerprint, package_pipeline
 from .wheels import files_in
 
 NOTES = Path(".steps")
-_ROW = "{:<24}{:>8}{:>8}{:>8}{:>10}{:>10}"
 
 
 def convert(*, corpus: str, domain: str, dump: str, lang: str) -> None:
@@ -36,36 +36,40 @@ def convert(*, corpus: str, domain: str, dump: str, lang: str) -> None:
         if not Path(_read(note)["path"]).exists():
             note.unlink()
     name = prepare(Path.cwd(), corpus=corpus, domain=domain, dump=dump, lang=lang or None)
-    _write_note("corpus", Path("corpus", name), name=name)
+    write_note("corpus", Path("corpus", name), name=name)
     print(f"The chosen corpus is {name}.")
 
 
 def train(config: str, settings: dict[str, Any], name: str) -> None:
     """Train on the chosen corpus. `settings` override the config."""
-    corpus, path = read_note("corpus"), Path("configs", f"{config}.cfg")
-    overrides = _overrides(path, settings)
+    corpus = read_note("corpus")
+    train_on(corpus, config, settings, Path("training", corpus["name"], name))
+
+
+def train_on(corpus: dict[str, Any], config: str, settings: dict[str, Any], output: Path) -> None:
+    path, name = Path("configs", f"{config}.cfg"), output.name
+    overrides = _overrides(path, Path(corpus["path"]), settings)
     inputs = [path, *map(Path, (v for k, v in overrides.items() if k.startswith("paths.")))]
     run = {"inputs": [_hash(path) for path in inputs], "overrides": overrides}
-    output = Path("training", corpus["name"], name)
     stamp, note = output / "run.json", NOTES / f"train-{name}.json"
     done = stamp.exists() and _read(stamp) == run and (output / "model-best").is_dir()
     # With a note of this very run, spaCy would have skipped the step unless it was forced.
-    if done and not (note.exists() and _read(note)["run"] == run):
+    if done and not (note.exists() and _read(note).get("run") == run):
         print("Skipping: this model is trained already.")
     else:
         # `spacy train` deletes model-best as it starts; a failed run must leave the earlier one.
         with whole(output) as draft:
             spacy_train(path, draft, overrides=overrides)
             _write(draft / stamp.name, json.dumps(run))
-    _write_note(f"train-{name}", output / "model-best", corpus=corpus, run=run)
+    write_note(f"train-{name}", output / "model-best", corpus=corpus, run=run)
     print(f"The model is in {output / 'model-best'}.")
 
 
-def _overrides(config: Path, settings: dict[str, Any]) -> dict[str, Any]:
+def _overrides(config: Path, corpus: Path, settings: dict[str, Any]) -> dict[str, Any]:
     """project.yml passes every variable: empty ones, and paths that a config lacks, are unset."""
     known = load_config(config, interpolate=False)
-    overrides = {f"paths.{split}": str(split_path(split)) for split in ("train", "dev")}
-    if lang := recorded_lang(split_path("train")):
+    overrides = {f"paths.{split}": str(corpus / f"{split}.spacy") for split in ("train", "dev")}
+    if lang := recorded_lang(corpus / "train.spacy"):
         overrides["nlp.lang"] = lang
     for dotted, value in settings.items():
         section, key = dotted.split(".", 1)
@@ -93,22 +97,22 @@ def evaluate(models: dict[str, Path], table: str) -> None:
     """Score each model on the test split, and print and save one table of them all."""
     corpus = read_note("corpus")["name"]
     folder = Path("metrics", corpus)
-    rows = [f"{corpus}, test split", _ROW.format("", "P", "R", "F1", "macro F1", "words/s")]
+    rows = [[f"{corpus}, test split", "P", "R", "F1", "macro F1", "words/s"]]
     for name, model in models.items():
         report = evaluate_pipeline(load_pipeline(model), split_path("test"))
         scores = report.scores(None)
         _write(folder / f"{name}.json", json.dumps(scores, indent=2, ensure_ascii=False))
         _write(folder / f"{name}.html", render_page(f"{name} on {corpus}", report, scores))
         figures = [f"{100 * scores[f'ents_{key}']:.1f}" for key in ("p", "r", "f", "macro_f")]
-        rows.append(_ROW.format(name, *figures, f"{report.words_per_second:,.0f}"))
-    _write(folder / f"{table}.txt", "\n".join(rows))
-    _write_note(f"evaluate-{table}", folder / f"{table}.txt")
-    print(*rows, f"Scores by type and the errors are in {folder}/.", sep="\n")
+        rows.append([name, *figures, f"{report.words_per_second:,.0f}"])
+    _write(folder / f"{table}.txt", aligned(rows))
+    write_note(f"evaluate-{table}", folder / f"{table}.txt")
+    print(aligned(rows), f"Scores by type and the errors are in {folder}/.", sep="\n")
 
 
 def package(config: str) -> None:
     wheel, _ = package_pipeline(trained(config), _model_name(), Path("packages"), None)
-    _write_note("package", wheel)
+    write_note("package", wheel)
     print(f"Wrote {wheel}, and beside it the spacy_fgner wheel that it needs elsewhere.")
 
 
@@ -147,7 +151,7 @@ def read_note(step: str) -> dict[str, Any]:
     return _read(path)
 
 
-def _write_note(step: str, path: Path, **facts: Any) -> None:
+def write_note(step: str, path: Path, **facts: Any) -> None:
     note = {"path": path.as_posix(), "hash": _hash(path), **facts}
     _write(NOTES / f"{step}.json", json.dumps(note))
 

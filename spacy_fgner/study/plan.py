@@ -13,7 +13,7 @@ from spacy.util import is_package, load_config, set_dot_to_object
 from thinc.api import Config
 
 from ..errors import InputError
-from ..recipes.template import template_root
+from ..recipes.configs import find_config
 from .inputs import Corpus, by_name, digest, named_inputs, prepare_corpora, text_digest, versions
 from .overrides import with_overrides
 from .spec import Model, Spec, selected
@@ -121,14 +121,10 @@ def _grid(
 
 
 def _read_config(name: str) -> Config:
-    named = Path("configs", f"{name}.cfg")
-    for path in (Path(name).expanduser(), named, template_root() / named):
-        if path.is_file():
-            config = load_config(path, interpolate=False)
-            if not {"train", "dev"} <= set(config.get("paths", ())):
-                raise InputError(f"{path}: needs train and dev under [paths]")
-            return config
-    raise InputError(f"no config '{name}': name one of configs/, or give a path")
+    config = load_config(path := find_config(name), interpolate=False)
+    if not {"train", "dev"} <= set(config.get("paths", ())):
+        raise InputError(f"{path}: needs train and dev under [paths]")
+    return config
 
 
 def _run(
