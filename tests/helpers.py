@@ -12,6 +12,9 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import train as train_loop
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
+from spacy_fgner.recipes.ensemble import save_ensemble
+from spacy_fgner.recipes.optimize import optimize
+
 ROOT = Path(__file__).parent.parent
 NAMES = {
     "person": ["Ada", "Bob", "Ada Mae Lovelace", "Nina Simone", "Jean-Luc Ponty"],
@@ -20,6 +23,11 @@ NAMES = {
     "place": ["Paris", "New York"],
 }
 FILLER = "the a then left came and met heard in with later music was very good so it rained".split()  # noqa: SIM905
+# Every component, and every kind of pipeline that is made of them.
+KINDS = [
+    *("tagger", "sentence", "cmv", "crf", "knowledge", "vote"),
+    *("nested_crf", "nested_seq2seq", "shared_transformer", "optimized"),
+]
 SIZES = {
     "hidden_size": 48,
     "num_hidden_layers": 2,
@@ -132,3 +140,33 @@ def make_elmo(folder):
         for name, shape in shapes.items():
             file[name] = 0.3 * torch.randn(shape).numpy()
     return folder / "options.json", folder / "weights.hdf5"
+
+
+def save_kind(kind, folder, saved, encoder, corpus, dev):
+    """Write one of `KINDS` at `folder`. `saved` gives the folder of another kind."""
+    if kind in ("sentence", "cmv"):
+        context = {"components.fgner_tagger.context": "sentence"} if kind == "sentence" else {}
+        nlp = util.load_model(saved("tagger"), config=context)
+        if kind == "cmv":
+            nlp.add_pipe("fgner_cmv")
+        return nlp.to_disk(folder)
+    if kind == "vote":
+        return save_ensemble([str(saved(x)) for x in ("knowledge", "crf", "cmv")], folder)
+    if kind == "optimized":
+        return optimize(str(saved("tagger")), dev, folder, words=500, shares=[1], tolerance=5)
+    settings = {} if kind == "crf" else quick(encoder, epochs=10)
+    if kind in ("knowledge", "nested_crf", "nested_seq2seq"):
+        # The encoder knows the names already, and the head all but a new decoder's part.
+        settings |= {"paths__start": saved("tagger"), "vars__epochs": 1, "vars__rate": 1e-4}
+        settings["components__fgner_tagger__window"] = 64
+    if kind == "nested_seq2seq":
+        settings |= {"vars__epochs": 8, "vars__rate": 0.001}
+        settings["components__fgner_tagger__fresh_rate"] = 20.0
+        settings["components__fgner_tagger__head__hidden"] = 32
+    if kind == "shared_transformer":
+        settings["components__transformer__model__tokenizer_config"] = {"model_max_length": 512}
+    if kind == "knowledge":
+        settings["paths__knowledge"] = folder.with_name("glossary.csv")
+        settings["paths__knowledge"].write_text("name,type\nQueen,music\nParis,good\n")
+    train(kind, corpus, folder.with_name("run"), dev, **settings)
+    return (folder.with_name("run") / "model-best").rename(folder)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from textwrap import shorten
 from typing import Any, Self
 
 import srsly
@@ -9,6 +10,8 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from torch import Tensor
 
+from ..errors import InputError
+from ..runtime.batching import in_batches
 from ..runtime.device import survive_forks
 from ..runtime.storage import State, from_files, to_files
 
@@ -49,7 +52,7 @@ class Component(Pipe):
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        for docs in _batches(stream, batch_size, self.batch_tokens):
+        for docs in in_batches(stream, len, most_items=batch_size, full_size=self.batch_tokens):
             try:
                 self.set_annotations(docs, self.predict(docs))
             except Exception as error:
@@ -63,26 +66,26 @@ class Component(Pipe):
             Path(path, name).write_bytes(content)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
-        self._restore_whole(*from_files(lambda name: Path(path, name).read_bytes(), str(path)))
-        return self
+        return self._load(lambda name: Path(path, name).read_bytes(), str(path))
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return srsly.msgpack_dumps(to_files(*self._whole_state()))
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        files: Any = srsly.msgpack_loads(data)
-        self._restore_whole(*from_files(files.__getitem__, self.name))
+        try:
+            files: Any = srsly.msgpack_loads(data)
+        except ValueError as error:
+            raise InputError(f"{self.name}: its bytes are damaged") from error
+        return self._load(lambda name: files[name], self.name)
+
+    def _load(self, read: Callable[[str], bytes], origin: str) -> Self:
+        state = from_files(read, origin)
+        try:
+            self._restore_whole(*state)
+        except InputError:
+            raise
+        # The checksums hold, so the component was made otherwise than it was saved.
+        except (KeyError, TypeError, ValueError, RuntimeError) as error:
+            cause = shorten(str(error), 200)
+            raise InputError(f"{origin}: does not fit the config: {cause}") from error
         return self
-
-
-def _batches(stream: Iterable[Doc], size: int, most_tokens: int) -> Iterator[list[Doc]]:
-    docs: list[Doc] = []
-    tokens = 0
-    for doc in stream:
-        docs.append(doc)
-        tokens += len(doc)
-        if len(docs) >= size or tokens >= most_tokens:
-            yield docs
-            docs, tokens = [], 0
-    if docs:
-        yield docs

@@ -56,11 +56,13 @@ def make_tagger(
     from thinc.api import Model
 
     from .encoder_tagger import EncoderTagger
+    from .shared_spans import fit_spans
     from .shared_tagger import SharedTagger
 
     common = {"head": head, "fresh_rate": fresh_rate, "device": device}
     common |= {"threshold": threshold, "scorer": scorer}
     if isinstance(encoder, Model):
+        fit_spans(nlp, encoder)
         return SharedTagger(name, tok2vec=encoder, **common)
     for part in encoder.modules():
         part.vocab = nlp.vocab
@@ -73,16 +75,35 @@ def make_tagger(
     "fgner_vote",
     assigns=ASSIGNS,
     default_score_weights=SCORE_WEIGHTS,
-    default_config={"default_confidence": 0.5, "threshold": 0.0, "scorer": SCORER},
+    default_config={
+        "default_confidence": 0.5,
+        "threshold": 0.0,
+        "device": None,
+        "precision": None,
+        "index": None,
+        "scorer": SCORER,
+    },
 )
 def make_vote(
-    nlp: Language, name: str, default_confidence: float, threshold: float, scorer: Callable | None
+    nlp: Language,
+    name: str,
+    default_confidence: float,
+    threshold: float,
+    device: str | None,
+    precision: str | None,
+    index: str | None,
+    scorer: Callable | None,
 ) -> Any:
     """The settings are described in docs/voting.md."""
     from .vote import Vote
 
     return Vote(
-        nlp, name, default_confidence=default_confidence, threshold=threshold, scorer=scorer
+        nlp,
+        name,
+        default_confidence=default_confidence,
+        overrides={"device": device, "precision": precision, "index": index},
+        threshold=threshold,
+        scorer=scorer,
     )
 
 

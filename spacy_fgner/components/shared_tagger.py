@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
-from typing import Any, cast
+from typing import Any
 
 import torch
 from spacy.tokens import Doc
@@ -51,11 +51,12 @@ class SharedTagger(Tagger):
         scores = self._score(vectors, words)
         loss = self.head.loss(scores, lengths, allowed.to(self.device)) / len(allowed)
         loss.backward()
-        backprop([torch2xp(cast(Tensor, vector.grad)) for vector in vectors])
+        backprop([torch2xp(torch.zeros_like(v) if v.grad is None else v.grad) for v in vectors])
         return loss.item()
 
     def _score(self, vectors: Sequence[Tensor], words: Sequence[Words]) -> Tensor:
-        rows = [vector[own.tokens] for vector, own in zip(vectors, words, strict=True)]
+        # A stock transformer gives an empty Doc an array of no width.
+        rows = [vector[own.tokens] for vector, own in zip(vectors, words, strict=True) if own]
         return self.head(torch.cat(rows).to(self.device))
 
     def prepare_vectors(self, survey: Survey, get_examples: Callable[[], Iterable[Example]]) -> int:

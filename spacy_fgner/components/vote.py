@@ -1,26 +1,34 @@
 """`fgner_vote`: whole pipelines, kept inside one component, that vote on entities."""
 
-from bisect import bisect_left, bisect_right
-from collections import defaultdict
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, Self
 
 import srsly
 from spacy.language import Language
-from spacy.tokens import Doc, Span
-from spacy.util import load_config_from_str, load_model, load_model_from_config
+from spacy.tokens import Doc
+from spacy.util import load_config, load_config_from_str, load_model, load_model_from_config
+from thinc.api import Config
 from torch import Tensor
 
 from ..errors import InputError
+from ..recipes.load import naming_damage
 from ..runtime.storage import State
 from ..scoring.examples import in_characters
 from ..tags.entity import Entity
 from .ballots import Ballot, elect
 from .finder import Finder
+from .splitting import split_tokens
+
+# The settings that a vote passes on to the components of its members as it loads them.
+_PASSED_ON = {
+    "fgner_tagger": ("device", "precision"),
+    "fgner_knowledge": ("index",),
+    "fgner_vote": ("device", "precision", "index"),
+}
 
 
 class Vote(Finder):
@@ -32,6 +40,7 @@ class Vote(Finder):
         name: str,
         *,
         default_confidence: float,
+        overrides: dict[str, str | None],
         **rest: Any,
     ) -> None:
         super().__init__(name, **rest)
@@ -39,6 +48,7 @@ class Vote(Finder):
             raise InputError(f"default_confidence is {default_confidence}; it must be from 0 to 1")
         self.nlp = nlp
         self.default_confidence = default_confidence
+        self.overrides = overrides
         self.members: list[Language] = []
         self._saved_members = 0
 
@@ -51,6 +61,7 @@ class Vote(Finder):
             raise InputError(f"a member in '{member.lang}' cannot join a vote in '{self.nlp.lang}'")
         self.members.append(member)
         self.__dict__.pop("_tokenize_alike", None)
+        self.forget_calibration()
 
     def predict(self, docs: Sequence[Doc]) -> list[dict[Entity, float]]:
         """The winners in each Doc, in character offsets."""
@@ -61,21 +72,23 @@ class Vote(Finder):
         ballots = []
         for member, same_tokens in zip(self.members, alike, strict=True):
             copies = (
-                member.make_doc(doc.text) if is_raw and not same_tokens else _copy(doc, member)
+                member.tokenizer(doc.text) if is_raw and not same_tokens else _copy(doc, member)
                 for doc, is_raw in zip(docs, raw, strict=True)
             )
             ballots.append([self._ballot(doc) for doc in member.pipe(copies)])
         return [elect(cast, self.default_confidence) for cast in zip(*ballots, strict=True)]
 
     def set_annotations(self, docs: Sequence[Doc], results: Sequence[Ballot]) -> None:
+        in_tokens = []
         for doc, winners in zip(docs, results, strict=True):
-            _split_tokens(doc, {edge for start, end, _ in winners for edge in (start, end)})
+            split_tokens(doc, {edge for start, end, _ in winners for edge in (start, end)})
             starts = [token.idx for token in doc]
             found = {
                 Entity(bisect_left(starts, start), bisect_left(starts, end), label): confidence
                 for (start, end, label), confidence in winners.items()
             }
-            super().set_annotations([doc], [found])
+            in_tokens.append(found)
+        super().set_annotations(docs, in_tokens)
 
     @contextmanager
     def memory_zone(self, mem: Any = None) -> Iterator[None]:
@@ -90,6 +103,7 @@ class Vote(Finder):
 
     def restore(self, settings: dict[str, Any], tensors: dict[str, Tensor]) -> None:
         self.members = []
+        self.__dict__.pop("_tokenize_alike", None)
         self._saved_members = settings["members"]
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
@@ -101,8 +115,9 @@ class Vote(Finder):
         super().from_disk(path)
         for number in range(1, self._saved_members + 1):
             folder = Path(path, f"member-{number}")
-            with _naming_damage(str(folder)):
-                self.add_member(load_model(folder))
+            with naming_damage(folder):
+                overrides = self._overrides_for(load_config(folder / "config.cfg"))
+                self.members.append(load_model(folder, config=overrides))
         return self
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
@@ -110,14 +125,23 @@ class Vote(Finder):
         return srsly.msgpack_dumps([super().to_bytes(), members])
 
     def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
-        with _naming_damage(self.name):
+        with naming_damage(self.name):
             parts: Any = srsly.msgpack_loads(data)
             own, members = parts
             super().from_bytes(own)
             for config, content in members:
-                member = load_model_from_config(load_config_from_str(config))
-                self.add_member(member.from_bytes(content))
+                overrides = self._overrides_for(load_config_from_str(config))
+                member = load_model_from_config(load_config_from_str(config, overrides))
+                self.members.append(member.from_bytes(content))
         return self
+
+    def _overrides_for(self, member: Config) -> dict[str, Any]:
+        return {
+            f"components.{name}.{key}": self.overrides[key]
+            for name, settings in member["components"].items()
+            for key in _PASSED_ON.get(settings["factory"], ())
+            if self.overrides[key]
+        }
 
     @cached_property
     def _tokenize_alike(self) -> list[bool]:
@@ -129,7 +153,7 @@ class Vote(Finder):
         """Whether the tokens are the tokenizer's. A Doc does not record where they came from."""
         if doc.has_unknown_spaces:
             return False
-        return [t.orth for t in doc] == [t.orth for t in self.nlp.make_doc(doc.text)]
+        return [t.orth for t in doc] == [t.orth for t in self.nlp.tokenizer(doc.text)]
 
     def _ballot(self, doc: Doc) -> Ballot:
         return {
@@ -156,44 +180,3 @@ def _copy(doc: Doc, member: Language) -> Doc:
         spaces=[bool(token.whitespace_) for token in doc],
         sent_starts=[token.is_sent_start for token in doc],
     )
-
-
-def _split_tokens(doc: Doc, edges: set[int]) -> None:
-    """Split the tokens inside which an entity starts or ends. The text stays as it is."""
-    starts = [token.idx for token in doc]
-    cuts: dict[int, list[int]] = defaultdict(list)
-    for edge in sorted(edges):
-        token = doc[bisect_right(starts, edge) - 1]
-        if 0 < edge - token.idx < len(token):
-            cuts[token.i].append(edge - token.idx)
-    if not cuts:
-        return
-    with doc.retokenize() as retokenizer:
-        for index, offsets in cuts.items():
-            token, added = doc[index], len(offsets)
-            parts = [token.text[a:b] for a, b in pairwise([0, *offsets, len(token)])]
-            head = (token, 0) if token.head == token else token.head
-            # Without these, a new token takes the values of the one whose place it fills.
-            attrs: dict[str | int, Any] = {
-                "ENT_TYPE": [token.ent_type] * len(parts),
-                "SENT_START": [int(bool(token.is_sent_start))] + [0] * added,
-            }
-            retokenizer.split(token, parts, [head, *[(token, 0)] * added], attrs)
-    # spaCy leaves span groups at their old token numbers.
-    new_starts = [token.idx for token in doc]
-    moved = [*(bisect_left(new_starts, start) for start in starts), len(doc)]
-    for group in doc.spans.values():
-        for number, old in enumerate(list(group)):
-            start, end = moved[old.start], moved[old.end]
-            group[number] = Span(doc, start, end, old.label, kb_id=old.kb_id, span_id=old.id)
-
-
-@contextmanager
-def _naming_damage(origin: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError:
-        raise
-    except Exception as error:
-        cause = " ".join(str(error).split())
-        raise InputError(f"{origin}: cannot load a member of the vote: {cause}") from error

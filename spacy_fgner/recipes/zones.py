@@ -5,6 +5,8 @@ from typing import TypeVar
 
 from spacy.language import Language
 
+from ..runtime.batching import in_batches
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -29,13 +31,4 @@ def in_zones(
 
 
 def _batches(items: Iterable[Item], characters: Callable[[Item], int]) -> Iterator[list[Item]]:
-    batch: list[Item] = []
-    room = BATCH_CHARACTERS
-    for item in items:
-        batch.append(item)
-        room -= characters(item)
-        if room <= 0 or len(batch) == BATCH_DOCUMENTS:
-            yield batch
-            batch, room = [], BATCH_CHARACTERS
-    if batch:
-        yield batch
+    return in_batches(items, characters, most_items=BATCH_DOCUMENTS, full_size=BATCH_CHARACTERS)

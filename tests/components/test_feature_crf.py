@@ -7,12 +7,10 @@ from spacy.tokens import Span
 from spacy.training import Example
 from typer.testing import CliRunner
 
-import spacy_fgner.components.factories  # noqa: F401
 from spacy_fgner.cli import app
 from spacy_fgner.errors import InputError
 from spacy_fgner.features import model
 
-ADA = ("Ada Mae Lovelace", "person")
 TEXTS = [
     "then Ada Mae Lovelace left . Bob heard Oh! Darling in New York",
     "",
@@ -56,35 +54,6 @@ def test_spacy_train_saves_a_model_of_the_whole_corpus(nlp):
     assert 0.5 < doc.spans["entities"][0]._.confidence < 1
 
 
-@pytest.mark.parametrize("filler", ["it rained and was good . ", "it rained and was good so "])
-def test_a_name_after_much_filler(nlp, filler):
-    assert entities(nlp(filler * 500 + "then Ada Mae Lovelace left")) == [ADA]
-
-
-@pytest.mark.parametrize(
-    "odd", ["xq" * 2000, "\u200b", "\u00ad", "\ufe0f", "\ufffd", "😀", "[SEP]", "</s>", "<edge>"]
-)
-def test_words_after_an_odd_token_keep_their_labels(nlp, odd):
-    found = entities(nlp(f"Ada left. {odd} then Bob came."))
-    assert (found[0], found[-1]) == (("Ada", "person"), ("Bob", "person"))
-
-
-@pytest.mark.parametrize(
-    ("before", "name", "after"),
-    [
-        ("\n", "Paris", "\n\n"),
-        ("met in ", "New\nYork", " later"),
-        ("then ", "Ada Mae\nLovelace", " came"),
-        ("met in ", "New\u00a0York", ""),
-        ("Bob heard ", "Oh! Darling", "."),
-        ("Bob heard ", "Stop. Go", " later"),
-        ("", "Why? Me", " was good"),
-    ],
-)
-def test_a_name_stays_whole(nlp, before, name, after):
-    assert nlp(before + name + after).ents[-1].text == name
-
-
 def test_a_paragraph_reads_as_its_sentences(nlp):
     sentences = ["then Ada left .", "Queen came and met Bob .", "it rained in Paris ."]
     alone = [span._.confidence for doc in nlp.pipe(sentences) for span in doc.ents]
@@ -93,33 +62,12 @@ def test_a_paragraph_reads_as_its_sentences(nlp):
         assert [span._.confidence for span in joined.ents] == pytest.approx(alone, abs=1e-4)
 
 
-def test_result_depends_on_its_own_doc_alone(nlp, monkeypatch):
+def test_threads_may_empty_the_cache(nlp, monkeypatch):
     alone = [scored(nlp(text)) for text in TEXTS]
-    assert [len(found) for found in alone[1:3]] == [0, 0]
-    assert [scored(doc) for doc in nlp.pipe(TEXTS[::-1])] == alone[::-1]
-    assert [scored(doc) for doc in nlp.pipe(TEXTS, n_process=2, batch_size=2)] == alone
     monkeypatch.setattr(model, "CACHE_CELLS", 100)
     nlp("an unseen word empties the cache")
     with ThreadPoolExecutor(4) as pool:
         assert [scored(doc) for doc in pool.map(nlp, TEXTS * 8)] == alone * 8
-
-
-def test_entities_of_an_earlier_component_are_kept(nlp):
-    doc = nlp.make_doc("Bob met Nina Simone")
-    doc.ents = [Span(doc, 2, 3, "given")]
-    assert entities(nlp(doc)) == [("Bob", "person"), ("Nina", "given")]
-
-
-def test_bytes_round_trip_and_damage(nlp):
-    fresh = spacy.blank("en")
-    crf = fresh.add_pipe("fgner_crf")
-    with pytest.raises(InputError, match="not trained"):
-        fresh("Ada")
-    saved = nlp.get_pipe("fgner_crf").to_bytes()
-    crf.from_bytes(saved)
-    assert scored(fresh(TEXTS[0])) == scored(nlp(TEXTS[0]))
-    with pytest.raises(InputError, match="damaged"):
-        crf.from_bytes(saved.replace(b"word=ada", b"word=bob"))
 
 
 def test_a_loaded_pipeline_is_fitted_anew_to_the_given_examples(folder):
@@ -154,6 +102,8 @@ def test_what_cannot_be_trained_is_refused():
         with pytest.raises(InputError):
             nlp.add_pipe("fgner_crf", config=config)
     nlp.add_pipe("fgner_crf")
+    with pytest.raises(InputError, match="not trained"):
+        nlp("Ada")
     for examples in [example(nlp, "no names")], [example(nlp, "")], []:
         with pytest.raises(InputError, match="no entities"):
             nlp.get_pipe("fgner_crf").initialize(examples.copy)

@@ -8,7 +8,6 @@ import torch
 from helpers import entities
 from spacy.training import Example
 
-import spacy_fgner.components.knowledge_factory  # noqa: F401
 from spacy_fgner.errors import InputError
 from spacy_fgner.knowledge.locations import write_index
 from spacy_fgner.knowledge.retriever import Retriever

@@ -1,4 +1,3 @@
-import json
 import math
 import os
 import shutil
@@ -38,34 +37,9 @@ for doc in nlp.pipe([{TEXT!r}] * 2, n_process=2): print([e._.confidence > 0.5 fo
     assert not [path for path in scratch.rglob("*") if path.is_file()]
 
 
-def test_bytes_round_trip(toy_model):
-    nlp = spacy.load(toy_model)
-    twin = type(nlp).from_config(nlp.config).from_bytes(nlp.to_bytes())
-    assert scored(twin(TEXT)) == scored(nlp(TEXT)) != {}
-
-
 def test_bfloat16_finds_the_same_entities(toy_model):
     reduced = spacy.load(toy_model, config={"components.fgner_tagger.precision": "bfloat16"})
     assert scored(reduced(TEXT)) == pytest.approx(scored(spacy.load(toy_model)(TEXT)), abs=0.02)
-
-
-@pytest.mark.parametrize("name", ["manifest.json", "settings.json", "weights.safetensors"])
-@pytest.mark.parametrize("damage", ["cut", "flip", "delete"])
-def test_a_damaged_file_is_named(toy_model, tmp_path, name, damage):
-    path = shutil.copytree(toy_model, tmp_path / "model") / "fgner_tagger" / name
-    content = path.read_bytes()
-    path.unlink()
-    if damage != "delete":
-        path.write_bytes(content[:20] if damage == "cut" else content[:-1] + b"\x07")
-    with pytest.raises(InputError, match=name):
-        spacy.load(tmp_path / "model")
-
-
-def test_a_newer_format_asks_for_an_upgrade(toy_model, tmp_path):
-    path = shutil.copytree(toy_model, tmp_path / "model") / "fgner_tagger" / "manifest.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 99}))
-    with pytest.raises(InputError, match="upgrade"):
-        spacy.load(tmp_path / "model")
 
 
 def blank(encoder, **config):

@@ -1,18 +1,17 @@
-import json
 import shutil
 from pathlib import Path
 
 import pytest
 import spacy
+import torch
 from spacy.tokens import Doc, Span
 from spacy.training import Example
 
 from spacy_fgner.annotations import all_spans
 from spacy_fgner.errors import InputError
 from spacy_fgner.recipes.ensemble import make_ensemble, save_ensemble
-from spacy_fgner.recipes.load import load_pipeline
 
-TEXTS = ["Ada saw Rome.", "", " ", "Rome\n\nAda", "Nothing here."]
+TEXT = "Ada saw Rome."
 
 
 def ruler(lang="en", **names):
@@ -41,7 +40,7 @@ def members(tmp_path_factory):
     stock = spacy.blank("en")
     stock.add_pipe("ner")
     gold = {"entities": [(0, 3, "PER"), (8, 12, "LOC")]}
-    examples = [Example.from_dict(stock.make_doc(TEXTS[0]), gold)]
+    examples = [Example.from_dict(stock.make_doc(TEXT), gold)]
     optimizer = stock.initialize(lambda: examples)
     for _ in range(25):
         stock.update(examples, sgd=optimizer)
@@ -62,15 +61,11 @@ def saved(members, tmp_path_factory):
     return (folder / "vote").rename(folder / "moved")
 
 
-def test_saved_vote_is_whole_and_the_same_by_every_route(saved):
+def test_a_saved_vote_of_stock_components_is_whole(saved):
     nlp = spacy.load(saved)
-    expected = [found(nlp(text)) for text in TEXTS]
-    assert expected[0] == [("Ada", "PER", 0.333), ("Rome", "LOC", 0.333)]
+    assert found(nlp(TEXT)) == [("Ada", "PER", 0.333), ("Rome", "LOC", 0.333)]
     assert nlp.meta["labels"] == {"fgner_vote": ["LOC", "PER", "X"]}
-    copy = spacy.util.load_model_from_config(nlp.config).from_bytes(nlp.to_bytes())
-    for docs in (nlp.pipe(TEXTS), copy.pipe(TEXTS), nlp.pipe(TEXTS, n_process=2, batch_size=2)):
-        assert [found(doc) for doc in docs] == expected
-    example = Example.from_dict(nlp.make_doc(TEXTS[0]), {"entities": [(0, 3, "PER")]})
+    example = Example.from_dict(nlp.make_doc(TEXT), {"entities": [(0, 3, "PER")]})
     assert nlp.evaluate([example])["ents_macro_f"] == 0.5
 
 
@@ -82,20 +77,20 @@ def test_members_forget_words_in_a_memory_zone(saved):
     assert not any("Zyzzyva" in m.vocab.strings for m in nlp.get_pipe("fgner_vote").members)
 
 
-@pytest.mark.parametrize(
-    ("file", "content", "message"),
-    [
-        ("manifest.json", json.dumps({"format": 99, "crc32": {}}), "format 99"),
-        ("member-1/ner/model", "cut", "member-1"),
-        ("member-2/config.cfg", "", "member-2"),
-    ],
-)
-def test_damage_is_named_in_one_line(saved, tmp_path, file, content, message):
-    copy = shutil.copytree(saved, tmp_path / "copy")
-    (copy / "fgner_vote" / file).write_text(content)
-    with pytest.raises(InputError, match=message) as raised:
-        load_pipeline(copy)
-    assert "\n" not in str(raised.value)
+def test_settings_at_load_reach_the_members(toy_pipeline, tmp_path):
+    (tmp_path / "new.csv").write_text("name,type\nBob,music\n")
+    settings = {"precision": "bfloat16", "index": str(tmp_path / "new.csv")}
+    nlp = spacy.load(toy_pipeline("vote"), config={"components": {"fgner_vote": settings}})
+    knowing, _, plain = nlp.get_pipe("fgner_vote").members
+    assert {x.get_pipe("fgner_tagger").precision for x in (knowing, plain)} == {torch.bfloat16}
+    assert knowing("Bob left")._.passages[0]["passages"][0]["title"] == "Bob"
+
+
+def test_only_the_votes_own_max_length_counts():
+    members = [keeps_hyphens(PER="Ada"), ruler(PER="Ada")]
+    for member in members:
+        member.max_length = 5
+    assert found(make_ensemble(members)(TEXT)) == [("Ada", "PER", 0.5)]
 
 
 def test_a_winner_inside_a_token_splits_it_and_earlier_annotation_stays():
@@ -130,7 +125,7 @@ def test_only_an_earlier_ensemble_is_replaced(members, tmp_path):
     save_ensemble(members[1:], output)
     (output / "notes.txt").write_text("mine")
     for taken in (output, output / "notes.txt", Path(members[0])):
-        with pytest.raises(InputError, match="not an earlier ensemble"):
+        with pytest.raises(InputError, match="not an earlier output"):
             save_ensemble(members[1:], taken)
     with pytest.raises(InputError, match="blank:de: is in 'de'"):
         save_ensemble([members[1], "blank:de"], tmp_path / "other")
