@@ -1,5 +1,6 @@
 """Continues an encoder's masked-language-model training on unlabelled text."""
 
+import re
 import tempfile
 from collections.abc import Iterable, Iterator
 from math import ceil
@@ -27,6 +28,10 @@ from ..windows.words import split_words
 CHOSEN, MASKED, SWAPPED = 0.15, 0.8, 0.1
 ROW_PIECES = 126
 _MARK = "adapted.txt"
+_OWN_FILES = re.compile(
+    rf"{_MARK}|(generation_)?config\.json|model.*\.safetensors.*|tokenizer.*|.*\.model"
+    r"|(special_tokens_map|added_tokens)\.json|vocab\.\w+|merges\.txt|chat_template\.jinja"
+)
 
 
 def adapt(
@@ -35,8 +40,7 @@ def adapt(
     """Write the adapted encoder. Returns the loss on held-out rows before and after."""
     from transformers import AutoModelForMaskedLM
 
-    if output.exists() and not (output / _MARK).exists() and any(output.iterdir()):
-        raise InputError(f"{output}: exists and is not an adapted encoder; choose another folder")
+    _check_output(output)
     torch.manual_seed(0)
     tokenizer, model = load_pretrained(encoder, AutoModelForMaskedLM)
     learner = _Learner(model, tokenizer)
@@ -57,11 +61,18 @@ def adapt(
         for step in tqdm(range(steps), unit="step", mininterval=2):
             learner.step(read(next(batches)), rate * rate_factor(step, steps))
         after = learner.measure(read(held_out))
+    _check_output(output)
     with whole(output) as draft, quiet_transformers():
         model.save_pretrained(draft)
         tokenizer.save_pretrained(draft)
         (draft / _MARK).write_text(f"{encoder}, after {steps} more steps of masked training\n")
     return before, after
+
+
+def _check_output(output: Path) -> None:
+    names = [path.name for path in output.iterdir()] if output.exists() else []
+    if names and not (_MARK in names and all(map(_OWN_FILES.fullmatch, names))):
+        raise InputError(f"{output}: exists and is not an adapted encoder; choose another folder")
 
 
 class _Learner:

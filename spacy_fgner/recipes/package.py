@@ -65,7 +65,8 @@ def package_pipeline(
         ).encode(),
     }
     fields = ["Metadata-Version: 2.1", f"Name: {name}", f"Version: {version}"]
-    fields += [f"Requires-Dist: {need}" for need in [f"spacy{meta['spacy_version']}", *needs]]
+    fields += [f"Requires-Dist: {need}" for need in [f"spacy{nlp.meta['spacy_version']}", *needs]]
+    own_wheel = _own_wheel(folder)
     wheel = write_wheel(
         folder,
         name,
@@ -76,7 +77,7 @@ def package_pipeline(
     )
     for earlier in set(folder.glob(f"{name}-*+h{'?' * 12}-py3-none-any.whl")) - {wheel}:
         earlier.unlink()
-    return wheel, _own_wheel(folder)
+    return wheel, own_wheel
 
 
 def fingerprint(files: Iterable[Path]) -> str:

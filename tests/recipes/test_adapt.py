@@ -12,6 +12,9 @@ TEXTS = ["then Ada met Queen in Paris"] * 400
 def test_the_loss_on_held_out_text_falls(tiny_encoder, tmp_path):
     before, after = adapt(str(tiny_encoder), TEXTS, tmp_path / "out", epochs=8, batch=4, rate=0.01)
     assert after < 0.5 * before
+    (tmp_path / "out" / "notes.txt").write_text("mine")
+    with pytest.raises(InputError, match="not an adapted encoder"):
+        adapt(str(tiny_encoder), TEXTS, tmp_path / "out", epochs=1, batch=4, rate=0.01)
 
 
 def test_the_command_writes_a_folder_that_trains(tiny_encoder, toy_train, tmp_path):
