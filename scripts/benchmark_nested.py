@@ -12,7 +12,7 @@ from spacy.util import load_config
 
 from spacy_fgner.corpora.read import read_records, recorded_lang
 from spacy_fgner.recipes.evaluate import evaluate_pipeline
-from spacy_fgner.recipes.load import load_pipeline
+from spacy_fgner.runtime.load import load_pipeline
 
 
 def spancat_config(train: Path, overrides: dict):

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from spacy_fgner.corpora.docs import to_example
 from spacy_fgner.corpora.read import read_records
 from spacy_fgner.output import whole
-from spacy_fgner.recipes.load import load_pipeline
+from spacy_fgner.runtime.load import load_pipeline
 from spacy_fgner.training.targets import gold_entities
 
 MODES = {

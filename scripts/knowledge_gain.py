@@ -11,7 +11,7 @@ from spacy_fgner.corpora.read import read_records
 from spacy_fgner.knowledge.glossary import type_in_words
 from spacy_fgner.knowledge.sources import read_entries
 from spacy_fgner.knowledge.terms import name_key
-from spacy_fgner.recipes.load import load_pipeline
+from spacy_fgner.runtime.load import load_pipeline
 from spacy_fgner.scoring.examples import pair_docs
 from spacy_fgner.scoring.pair import Pair
 from spacy_fgner.scoring.report import Report

@@ -10,7 +10,7 @@ from spacy_fgner.corpora.docs import to_example
 from spacy_fgner.corpora.read import read_records
 from spacy_fgner.corpora.record import Record
 from spacy_fgner.corpora.resize import join
-from spacy_fgner.recipes.load import load_pipeline
+from spacy_fgner.runtime.load import load_pipeline
 from spacy_fgner.training.reshape import sentences
 
 NO_SPACE_BEFORE = {",", ".", ";", ":", "!", "?", ")", "'s", "n't", "%"}

@@ -8,7 +8,7 @@ import spacy
 from helpers import ROOT, entities
 
 from spacy_fgner.errors import InputError
-from spacy_fgner.recipes.load import load_pipeline
+from spacy_fgner.runtime.load import load_pipeline
 from spacy_fgner.runtime.storage import FORMAT_VERSION
 
 # Each is a vote of a CRF and a tagger with knowledge. From format 2 on they are calibrated, and the

@@ -29,7 +29,7 @@ def evaluate(
 ) -> None:
     """Score a pipeline on annotated data."""
     from ..recipes.evaluate import evaluate_pipeline
-    from ..recipes.load import load_pipeline
+    from ..runtime.load import load_pipeline
 
     _check_outputs([json_file, html_file], inputs=[data])
     pipelines = [load_pipeline(name) for name in (model, against) if name]

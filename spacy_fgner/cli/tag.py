@@ -42,10 +42,10 @@ def tag(
     workers: int | None = typer.Option(None, min=1, help="With --ray: else as many as fit."),
 ) -> None:
     """Find the entities in text."""
-    from ..recipes.load import load_pipeline
     from ..recipes.tag import tagged, write_tagged
     from ..recipes.tag_input import Reader
     from ..runtime.cluster import joined
+    from ..runtime.load import load_pipeline
 
     ray_options.check(ray, cpus=cpus, gpus=gpus, workers=workers)
     file, output = (None if str(path) == "-" else path for path in (file, output))

@@ -16,8 +16,8 @@ from torch import Tensor
 from ..errors import InputError
 from ..layers.encoder import Encoder
 from ..layers.heads import TagHead, disagreement
-from ..recipes.load import load_pipeline
 from ..runtime.device import pick_precision
+from ..runtime.load import load_pipeline
 from ..runtime.storage import State
 from ..tags.entity import Entity, inner_offsets, outermost
 from ..tags.tagset import TagSet

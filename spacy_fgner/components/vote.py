@@ -15,7 +15,7 @@ from thinc.api import Config
 from torch import Tensor
 
 from ..errors import InputError
-from ..recipes.load import naming_damage
+from ..runtime.load import naming_damage
 from ..runtime.storage import State
 from ..scoring.examples import in_characters
 from ..tags.entity import Entity

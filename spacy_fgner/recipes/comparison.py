@@ -7,9 +7,9 @@ from pathlib import Path
 
 from ..errors import InputError
 from ..output import whole
+from ..runtime.load import load_pipeline
 from . import project
 from .ensemble import save_ensemble
-from .load import load_pipeline
 
 
 def compare(names: Sequence[str], table: str, context_on: str = "") -> None:

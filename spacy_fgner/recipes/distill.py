@@ -18,9 +18,9 @@ from ..corpora.read import read_records, require_lang
 from ..corpora.record import Record
 from ..corpora.write import write_records
 from ..errors import InputError
+from ..runtime.load import load_pipeline
 from .configs import find_config
 from .evaluate import Trial, try_pipeline
-from .load import load_pipeline
 from .saving import check_output, save_pipeline
 from .unlabelled import most_like, read_texts
 from .zones import in_zones

@@ -7,7 +7,7 @@ from typing import Any
 from spacy.language import Language
 
 from ..errors import InputError
-from .load import load_pipeline
+from ..runtime.load import load_pipeline
 from .saving import check_output, save_pipeline
 
 VOTE = "fgner_vote"

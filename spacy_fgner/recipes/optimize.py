@@ -15,12 +15,12 @@ from ..corpora.docs import to_doc
 from ..corpora.read import read_records, require_lang
 from ..corpora.record import Record
 from ..errors import InputError
+from ..runtime.load import load_pipeline
 from ..training.augment import collect_mentions, lower_case, swap_mentions
 from ..training.reshape import cut
 from ..training.slimming import drop_layers, quantize, transformers_in
 from ..windows.plan import Window
 from .evaluate import try_pipeline
-from .load import load_pipeline
 from .saving import check_output, save_pipeline
 from .unlabelled import most_like, read_texts
 

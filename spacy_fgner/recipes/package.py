@@ -16,7 +16,7 @@ from spacy.util import get_installed_models, import_file
 
 from .. import __version__
 from ..errors import InputError
-from .load import load_pipeline
+from ..runtime.load import load_pipeline
 from .template import PACKAGE, template_files
 from .wheels import files_in, write_wheel
 

@@ -19,6 +19,7 @@ from ..layers.elmo import LanguageModel
 from ..layers.transformer import TransformerEncoder
 from ..output import whole
 from ..runtime.device import pick_device, pick_precision
+from ..runtime.load import load_pipeline
 from ..scoring.pair import Pair
 from ..scoring.report import Report
 from ..tags.entity import Entity, outermost
@@ -28,7 +29,6 @@ from ..windows.batches import score_windows
 from ..windows.decoding import decode_entities
 from ..windows.plan import Ruler, sentence_windows
 from ..windows.words import Words
-from .load import load_pipeline
 
 Layered = TransformerEncoder | LanguageModel
 _WINDOW = 256

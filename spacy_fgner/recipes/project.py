@@ -20,11 +20,11 @@ from ..corpora.project import prepare
 from ..corpora.read import read_records, recorded_lang
 from ..errors import InputError
 from ..output import whole
+from ..runtime.load import load_pipeline
 from ..scoring.page import render_page
 from ..scoring.tables import _aligned as aligned
 from ..training.reshape import read_sentences, sentences
 from .evaluate import evaluate_pipeline
-from .load import load_pipeline
 from .package import fingerprint, package_pipeline
 from .wheels import files_in
 

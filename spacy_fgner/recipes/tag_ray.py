@@ -20,7 +20,7 @@ from spacy.language import Language
 
 from ..errors import InputError
 from ..runtime.cluster import Share, check_size, last_line, pack, unpack
-from .load import load_pipeline
+from ..runtime.load import load_pipeline
 from .tag import tagged
 from .tag_input import Reader
 from .wheels import files_in

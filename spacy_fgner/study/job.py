@@ -22,9 +22,9 @@ from ..corpora.read import read_records
 from ..corpora.record import Record
 from ..errors import InputError
 from ..recipes.evaluate import evaluate_pipeline
-from ..recipes.load import load_pipeline
 from ..recipes.zones import in_zones
 from ..runtime.device import pick_device
+from ..runtime.load import load_pipeline
 from ..scoring.examples import in_characters, pair_docs
 from ..scoring.pair import Pair
 from ..scoring.report import Report

@@ -8,7 +8,7 @@ from spacy_fgner.cli import app
 from spacy_fgner.corpora.read import read_records
 from spacy_fgner.corpora.write import write_records
 from spacy_fgner.errors import InputError
-from spacy_fgner.recipes.load import load_pipeline
+from spacy_fgner.runtime.load import load_pipeline
 
 GOLD = "EU-wide B-MISC\nrules O\n\nAda B-PER\nLovelace I-PER\nleft O\n\n"
 
