@@ -101,6 +101,7 @@ def stats(
 ) -> None:
     """Count documents, sentences, tokens, entities and types. A dump gets a row a domain."""
     from ..corpora.stats import COLUMNS, row, survey
+    from ..recipes.tag_output import inert
 
     reading = option.reading(lang, format=format, encoding=encoding, domain=domain)
     found = [item for file in files for item in survey(file, **reading).items()]
@@ -109,18 +110,13 @@ def stats(
         rows = [("corpus", "type", "entities")]
         rows += [(name, *pair) for name, summary in found for pair in summary.types.most_common()]
     if as_csv:
-        csv.writer(sys.stdout, lineterminator="\n").writerows([map(_inert, row) for row in rows])
+        csv.writer(sys.stdout, lineterminator="\n").writerows([map(inert, row) for row in rows])
         return
     cells = [[f"{cell:,}" if isinstance(cell, int) else cell for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     sides = [">" if isinstance(cell, int) else "<" for cell in rows[-1]]
     for line in cells:
         typer.echo("  ".join(map("{:{}{}}".format, line, sides, widths)).rstrip())
-
-
-def _inert(cell: str | int) -> str | int:
-    """A spreadsheet would run a cell that starts like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@")) else cell
 
 
 def _list_catalogue() -> None:

@@ -13,11 +13,10 @@ def features(
     types: list[str] | None = typer.Option(None, "--type", help="Only this type; can be repeated."),
 ) -> None:
     """Show the strongest features of each type in a feature CRF."""
-    import spacy
-
     from ..components.crf import FeatureCRF
+    from ..runtime.load import load_pipeline
 
-    crfs = [pipe for _, pipe in spacy.load(model).components if isinstance(pipe, FeatureCRF)]
+    crfs = [pipe for _, pipe in load_pipeline(model).components if isinstance(pipe, FeatureCRF)]
     if not crfs:
         raise InputError(f"{model}: has no fgner_crf component")
     known = sorted({label for crf in crfs for label in crf.labels})

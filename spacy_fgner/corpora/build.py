@@ -46,12 +46,16 @@ class Shaping:
 
 @dataclass(frozen=True)
 class Build:
-    """One conversion. `origin` names all that the result depends on, beside the other fields."""
+    """One conversion. `origin` names all that the result depends on, beside the other fields.
+
+    The types of a `published` corpus are taken as they are spelled.
+    """
 
     target: Path
     lang: str | None
     shaping: Shaping
     origin: Mapping[str, Any]
+    published: bool = False
 
     @property
     def recipe(self) -> Any:
@@ -60,10 +64,8 @@ class Build:
 
     def is_done(self) -> bool:
         manifest = read_manifest(self.target)
-        present = all(
-            (self.target / f"{split}.spacy").exists() for split in manifest.get("splits", ())
-        )
-        return present and manifest.get("recipe") == self.recipe
+        is_current = manifest.get("recipe") == self.recipe
+        return is_current and manifest.get("sha256") == _checksums(self.target)
 
     def run(self, streams: Mapping[str, Stream]) -> None:
         """Write the folder, and print what it holds."""
@@ -77,6 +79,7 @@ class Build:
             written = self._write(draft, streams, read, notes)
             splits = {split: summary.counts() for split, summary in written.items()}
             manifest = {"recipe": self.recipe, "splits": splits, "notes": notes}
+            manifest["sha256"] = _checksums(draft)
             (draft / MANIFEST).write_text(json.dumps(manifest, indent=2) + "\n", "utf-8")
         types = sum((summary.types for summary in written.values()), Counter[str]())
         print(f"Wrote {self.target}")
@@ -132,6 +135,8 @@ class Build:
             else:
                 yield from zip(repeat(split), records)
         shaping.labels.check(seen)
+        if not self.published:
+            shaping.labels.require_one_spelling(seen)
 
     def _plan(
         self, train: Stream, shares: Mapping[str, float], notes: list[str]
@@ -168,6 +173,11 @@ def is_replaceable(folder: Path) -> bool:
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _checksums(folder: Path) -> dict[str, str]:
+    files = (file for file in folder.rglob("*.spacy") if file.is_file())
+    return {file.relative_to(folder).as_posix(): sha256(file) for file in sorted(files)}
 
 
 def _sentences(stream: Stream, summary: Summary) -> Iterator[Record]:

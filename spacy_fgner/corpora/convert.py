@@ -108,7 +108,8 @@ class Converter:
             top_types=entry.top_types if self.top_types is None else self.top_types,
             labels=LabelMap(renamed | others, labels.only),
         )
-        return Build(self.output / entry.name, entry.lang, shaping, {"name": entry.name, **origin})
+        origin = {"name": entry.name, **origin}
+        return Build(self.output / entry.name, entry.lang, shaping, origin, published=True)
 
 
 def how_to_get(entry: Entry, assets: Path) -> str:

@@ -2,16 +2,24 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import islice
 
 from ..errors import InputError
 from .docbin import read_docbin
+from .formats.cells import sample_lines
 from .formats.columns import read_columns
 from .formats.dump import looks_like_dump, read_dump
-from .formats.inline import BOSON_MARK, INLINE_MARK, read_boson, read_inline
+from .formats.inline import (
+    BOSON_MARK,
+    INLINE_MARK,
+    find_marked_sheet,
+    read_boson,
+    read_inline,
+    read_marked_sheet,
+)
 from .formats.layout import find_layout
-from .formats.objects import JSON_START, find_table, read_json, read_table
+from .formats.objects import JSON_START, read_json
 from .formats.standoff import PUBTATOR_TEXT, read_pubtator
+from .formats.tables import find_table, read_table
 from .options import Options
 from .passage import Passage
 from .record import Record
@@ -26,7 +34,6 @@ _ALIASES = {
     "ewnertc": ("dump",),
     "spacy": ("docbin",),
 }
-_SAMPLE_LINES = 1000
 _SPREADSHEETS = (".xlsx", ".xls", ".ods", ".parquet", ".arrow")
 
 Reader = Callable[[Options, Summary], Iterator[Record | Passage]]
@@ -56,6 +63,9 @@ def find_reader(source: Source, options: Options) -> tuple[str, Reader] | None:
             return "json", partial(read_json, source)
         if "table" in wanted and (dialect := find_table(lines, options)):
             return "table", partial(read_table, source, dialect)
+        is_sheet = source.suffix in (".csv", ".tsv") and not {"table", "inline"}.isdisjoint(wanted)
+        if is_sheet and (dialect := find_marked_sheet(lines)):
+            return "inline", partial(read_marked_sheet, source, dialect)
         if chosen("dump", lambda: looks_like_dump(lines)):
             return "dump", partial(read_dump, source)
         # A few short sentences can line up like columns.
@@ -73,10 +83,6 @@ def find_reader(source: Source, options: Options) -> tuple[str, Reader] | None:
     first = next(number for number, line in enumerate(lines, 1) if line.strip())
     known = f"the format {options.format}" if options.format else "any known format"
     raise source.error(first, f"found no tags or entities of {known} from here on; see --format")
-
-
-def sample_lines(source: Source, encoding: str) -> list[str]:
-    return list(islice(source.lines(encoding), _SAMPLE_LINES))
 
 
 def _wanted_formats(name: str | None) -> Sequence[str]:

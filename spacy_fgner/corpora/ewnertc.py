@@ -11,8 +11,8 @@ from typing import IO, NamedTuple
 
 from ..errors import InputError
 from .build import Build
-from .detect import sample_lines
 from .fetch import files_under
+from .formats.cells import sample_lines
 from .formats.dump import BAD_SHARE, domain_of, parse_dump
 from .record import Record
 from .sources import Source, is_archive, open_sources

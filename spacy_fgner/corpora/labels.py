@@ -49,6 +49,16 @@ class LabelMap:
                 f"no entity has the type {', '.join(sorted(unknown))}; found {known:.300}"
             )
 
+    def require_one_spelling(self, seen: Collection[str]) -> None:
+        """`per` beside `PER` would be learned as two types."""
+        spellings: dict[str, str] = {}
+        for name in sorted(set(map(self.name, seen))):
+            if (other := spellings.setdefault(name.casefold(), name)) != name:
+                raise InputError(
+                    f"the types {other} and {name} differ only in letter case; "
+                    f"`fgner convert --map {name}={other}` joins them"
+                )
+
     def apply(self, records: Iterable[Record], repairs: Counter[str]) -> Iterator[Record]:
         if not self.names and not self.only:
             yield from records

@@ -45,4 +45,5 @@ def merged(
                 record = replace(record, annotated=known)
                 summary.repairs[unknown] += 1
             yield record
-    labels.check(set().union(*seen))
+    labels.check(found := set().union(*seen))
+    labels.require_one_spelling(found)

@@ -14,6 +14,8 @@ from .record import Record
 from .separators import without_separators
 
 _NOT_ALPHANUMERIC = re.compile(r"[\W_]+")
+# More documents than anyone labels in a tool.
+_REMEMBERED = 200_000
 _INSIDE_WORD = re.compile("(?<=[A-Za-z])[a-z]")
 
 
@@ -40,7 +42,10 @@ class Passage:
             raise InputError(f"offsets {start} to {end} do not lie in a text of {size} characters")
         found = self.text[start:end]
         if mention is not None and mention.split() != found.split():
-            if _NOT_ALPHANUMERIC.sub("", mention) != _NOT_ALPHANUMERIC.sub("", found):
+            # Where the very mention stands close by, the text has moved under the offsets.
+            near = self.text[max(start - len(mention) + 1, 0) : end + len(mention) - 1]
+            moved = len(mention) == len(found) and mention in near
+            if moved or _NOT_ALPHANUMERIC.sub("", mention) != _NOT_ALPHANUMERIC.sub("", found):
                 raise InputError(
                     f"offsets {start} to {end} give {found!r:.60}, not {mention!r:.60}"
                 )
@@ -77,6 +82,24 @@ class Passage:
         ]
         sentences = [bisect_left(starts, start) for start in self.sentence_starts]
         return without_separators(Record(words, spaces, sentences, outer_first(entities), self.id))
+
+
+def without_rivals(
+    items: Iterable[Record | Passage], name: str, seen: dict[int, int]
+) -> Iterator[Record | Passage]:
+    """Refuse a document that comes again with other entities, as each annotator's copy does.
+
+    `seen` holds the fingerprints of the documents so far, those of other files too.
+    """
+    for item in items:
+        if isinstance(item, Passage) and item.id and len(seen) < _REMEMBERED:
+            entities = hash(frozenset(item.entities))
+            if seen.setdefault(hash((item.id, item.text)), entities) != entities:
+                raise InputError(
+                    f"{name}: the document {item.id!r:.40} comes again with other entities; keep "
+                    "one annotator's, or merge them in their tool (--format takes every copy)"
+                )
+        yield item
 
 
 def with_fitting_offsets(

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import InputError
-from .build import Shaping, is_replaceable
+from .build import SPLITS, Shaping, is_replaceable
 from .catalogue import Entry, catalogue, look_up
 from .convert import Converter, convert_own, how_to_get
 from .ewnertc import find_dump
@@ -49,7 +49,7 @@ def prepare(project: Path, *, corpus: str, domain: str, dump: str, lang: str | N
                 if files := find_files(entry, present):
                     converter.convert_files(entry, files)
 
-    for split in ("train", "dev", "test"):
+    for split in SPLITS:
         if not (converter.output / name / f"{split}.spacy").exists():
             raise InputError(
                 f"{name}: has no {split} file; {how_to_get(catalogue()[name], assets)}"

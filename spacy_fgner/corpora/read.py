@@ -13,11 +13,12 @@ from .detect import Reader, find_reader
 from .formats.standoff import brat_partner, read_brat
 from .language import CHINESE, is_chinese
 from .options import Options
-from .passage import Passage, with_fitting_offsets
+from .passage import Passage, with_fitting_offsets, without_rivals
 from .record import Record
 from .resize import grouped, within_limit
 from .sources import Source, open_sources
 from .summary import Summary
+from .write import require_all_shards
 
 # How many documents show whether a file is in Chinese.
 _SAMPLE = 50
@@ -32,13 +33,13 @@ def read_records(
     `summary` takes note of the formats, the language and the repairs.
     """
     settings, summary = Options(**options), summary or Summary()
-    empty = True
+    empty, seen = True, dict[int, int]()
     with ExitStack() as stack:
         for source, form, reader in _readers(Path(path), settings, stack):
             summary.forms.add(form)
             items = reader(settings, summary)
             if form in ("json", "table") and not settings.format:
-                items = with_fitting_offsets(items, source.name)
+                items = with_fitting_offsets(without_rivals(items, source.name, seen), source.name)
             records = _records(items, form, settings.lang, summary)
             for record in grouped(records, settings.group) if settings.group else records:
                 empty = False
@@ -62,6 +63,8 @@ def _readers(
     if (path / "train.spacy").exists() and (path / "test.spacy").exists():
         raise InputError(f"{path}: would mix training and test data; name one of its splits")
     sources = stack.enter_context(open_sources(path))
+    if path.suffix != ".spacy" or path.is_dir():
+        require_all_shards(source.name for source in sources)
     # One file of a brat pair stands for both.
     if partner := brat_partner(path):
         sources += stack.enter_context(open_sources(partner))
@@ -127,7 +130,7 @@ def _checked(record: Record, source: Source, summary: Summary) -> list[Record]:
     return records
 
 
-def require_lang(path: Path, lang: str, **reading: Any) -> None:
+def require_lang(path: Path, lang: str | None, **reading: Any) -> None:
     """Refuse a corpus that records another language than a pipeline's."""
     if (recorded := recorded_lang(path, **reading)) not in (None, lang):
         raise InputError(

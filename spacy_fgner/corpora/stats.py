@@ -5,6 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from .build import SPLITS
 from .formats.dump import BAD_SHARE, domain_of, parse_dump
 from .read import read_records
 from .sources import open_sources
@@ -15,7 +16,7 @@ COLUMNS = ("corpus", "documents", "sentences", "tokens", "entities", "types")
 
 def survey(path: Path, **options: Any) -> dict[str, Summary]:
     """One summary for each split of a converted corpus, for each domain of a dump, or for all."""
-    splits = [path / f"{split}.spacy" for split in ("train", "dev", "test")]
+    splits = [path / f"{split}.spacy" for split in SPLITS]
     if splits := [split for split in splits if split.exists()]:
         return {str(split): _count(split, **options) for split in splits}
     first = Summary()

@@ -1,6 +1,7 @@
 """Records to a DocBin file or, when they are many, to a folder of DocBin shards."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -12,7 +13,8 @@ from .summary import Summary
 
 # spaCy reads a DocBin whole. One of this size takes about 100 MB to read.
 SHARD_TOKENS = 1_000_000
-_SHARD_NAME = re.compile(r"shard-\d{5}\.spacy")
+# The count in a name shows when the last shards are lost. Not every folder of shards has it.
+_SHARD_NAME = re.compile(r"shard-(\d{5})(?:-of-(\d{5}))?\.spacy")
 
 
 class Writer:
@@ -31,6 +33,8 @@ class Writer:
     def close(self) -> None:
         if self._written:
             self._write_shard()
+            for shard in list(self._path.iterdir()):
+                shard.rename(shard.with_stem(f"{shard.stem}-of-{self._written:05}"))
         else:
             self._path.write_bytes(self._shard.to_bytes())
 
@@ -38,6 +42,19 @@ class Writer:
         self._path.mkdir(exist_ok=True)
         (self._path / f"shard-{self._written:05}.spacy").write_bytes(self._shard.to_bytes())
         self._shard, self._written = Shard(self.summary.lang), self._written + 1
+
+
+def require_all_shards(files: Iterable[str]) -> None:
+    """Refuse a folder of shards, among those of `files`, that has lost one."""
+    numbers: dict[Path, set[int]] = defaultdict(set)
+    counts: dict[Path, int] = defaultdict(int)
+    for file in map(Path, files):
+        if match := _SHARD_NAME.fullmatch(file.name):
+            numbers[file.parent].add(int(match[1]))
+            counts[file.parent] = max(counts[file.parent], int(match[2] or 0), int(match[1]) + 1)
+    for folder, count in counts.items():
+        if lost := set(range(count)) - numbers[folder]:
+            raise InputError(f"{folder}: shard-{min(lost):05} is missing; convert it again")
 
 
 def write_records(records: Iterable[Record], path: Path, lang: str | None = None) -> Summary:

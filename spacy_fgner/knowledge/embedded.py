@@ -45,7 +45,7 @@ class EmbeddedIndex:
             else:
                 for name, content in origin.items():
                     Path(scratch, Path(name).name).write_bytes(content)
-                _listed_files(Path(scratch), "the pipeline")
+                verified_files(Path(scratch), "the pipeline")
             try:
                 index = tantivy.Index.open(scratch)
                 index.config_reader("manual")
@@ -91,23 +91,23 @@ def write_folder(entries: Iterable[Entry], folder: Path) -> None:
         raise InputError(f"{folder}: exists and is not just an index; choose another folder")
     with whole(folder) as draft:
         draft.mkdir()
-        _write(entries, draft)
+        try:
+            _write(entries, draft)
+        except InputError:
+            raise
+        # Tantivy's one kind of error, also for a full disk.
+        except ValueError as error:
+            cause = str(error).partition("\n")[0]
+            raise InputError(f"{folder}: not written; is the disk full? ({cause:.300})") from error
         for bookkeeping in draft.glob(".*"):
             bookkeeping.unlink()
         checksums = {file.name: _checksum(file) for file in sorted(draft.iterdir())}
         (draft / MANIFEST).write_text(json.dumps({"format": FORMAT_VERSION, "crc32": checksums}))
 
 
-def verified_files(folder: Path) -> list[Path]:
+def verified_files(folder: Path, origin: object = None) -> list[Path]:
     """Tantivy trusts its files, and a damaged one could end the process."""
-    checksums = _listed_files(folder, folder)
-    for name, checksum in checksums.items():
-        if not (folder / name).is_file() or _checksum(folder / name) != checksum:
-            raise InputError(f"{folder}: {name} is missing or damaged; index again")
-    return [folder / name for name in [*checksums, MANIFEST]]
-
-
-def _listed_files(folder: Path, origin: object) -> dict[str, int]:
+    origin = origin or folder
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         version = manifest["format"]
@@ -115,7 +115,10 @@ def _listed_files(folder: Path, origin: object) -> dict[str, int]:
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(f"{origin}: {MANIFEST} is missing or damaged; index again") from error
     check_format(version, origin)
-    return checksums
+    for name, checksum in checksums.items():
+        if not (folder / name).is_file() or _checksum(folder / name) != checksum:
+            raise InputError(f"{origin}: {name} is missing or damaged; index again")
+    return [folder / name for name in [*checksums, MANIFEST]]
 
 
 def _write(entries: Iterable[Entry], folder: Path) -> None:

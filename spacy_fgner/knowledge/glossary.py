@@ -1,13 +1,11 @@
 """Entries with named fields: the rows of a table, and JSON objects."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import islice
 from typing import Any
 
-from ..corpora.formats.cells import Dialect, find_column, plain_name
+from ..corpora.formats.cells import Dialect, find_column, plain_name, sample_lines
 from ..corpora.formats.objects import json_values
 from ..corpora.sources import Source
 from .entry import Entry, article_entry, glossary_entry
@@ -20,21 +18,14 @@ FIELD_NAMES = {
     "text": ("text", "contents", "content", "abstract", "body", "passage"),
     "aliases": ("aliases", "alias", "synonyms", "synonym", "redirects", "别名"),
 }
-_TITLE_LINES = 30
 _ALIAS_SEPARATOR = re.compile("[|;；\n]")
 
 
 def read_table(source: Source, encoding: str) -> Iterator[Entry]:
     dialect = _dialect(source, encoding)
-    names = tuple(dialect.names)
-    for line, row in dialect.rows(source, encoding):
-        if not "".join(row).strip() or tuple(map(plain_name, row)) == names:
-            continue
-        if "".join(row[len(names) :]).strip() or len(row) == 1:
-            cause = f"{len(row)} columns where the header has {len(names)}"
-            raise source.error(line, cause)
-        cells = {field: row[at] for field, at in _columns(names).items() if at < len(row)}
-        yield _entry(cells, source, line)
+    columns = _columns(dialect.names)
+    for line, row in dialect.filled_rows(source, encoding, 2):
+        yield _entry({field: row[at] for field, at in columns.items()}, source, line)
 
 
 def read_objects(source: Source, encoding: str) -> Iterator[Entry]:
@@ -42,20 +33,16 @@ def read_objects(source: Source, encoding: str) -> Iterator[Entry]:
         if not isinstance(value, dict):
             raise source.error(line, "not a JSON object")
         columns, values = _columns(tuple(value)), list(value.values())
-        if not _describes(columns):
+        if not _describes(tuple(value)):
             raise source.error(line, "needs the key title or name, and text, description or type")
         yield _entry({field: values[at] for field, at in columns.items()}, source, line)
 
 
 def _dialect(source: Source, encoding: str) -> Dialect:
-    lines = list(islice(source.lines(encoding), 1000))
-    dialects = [Dialect.of(lines, separator, ()) for separator in ",;\t|"]
-    for number, line in enumerate(lines[:_TITLE_LINES], 1):
-        for dialect in dialects:
-            rows = replace(dialect, header=0).sample([line])
-            names = tuple(plain_name(cell) for row in rows for cell in row)
-            if _describes(_columns(names)):
-                return replace(dialect, header=number, names=names)
+    lines = sample_lines(source, encoding)
+    dialects = [Dialect.of(lines, separator, _describes) for separator in ",;\t|"]
+    if headed := [dialect for dialect in dialects if dialect.header]:
+        return min(headed, key=lambda dialect: dialect.header)
     cause = "no header with the columns name, and type or description; nor a dump or JSON Lines"
     raise source.error(1, cause)
 
@@ -67,7 +54,8 @@ def _columns(names: tuple[str, ...]) -> dict[str, int]:
     return {field: at for field, at in places.items() if at is not None}
 
 
-def _describes(fields: Iterable[str]) -> bool:
+def _describes(names: Sequence[str]) -> bool:
+    fields = _columns(tuple(names))
     return "name" in fields and not {"type", "description", "text"}.isdisjoint(fields)
 
 

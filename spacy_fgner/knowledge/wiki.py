@@ -12,6 +12,7 @@ from mwparserfromhell.nodes import Node, Tag, Wikilink
 from mwparserfromhell.wikicode import Wikicode
 
 from ..corpora.sources import Source
+from ..errors import InputError
 from .entry import MAX_TEXT, Entry, article_entry
 
 _TITLE = re.compile(r'<doc .*?title="(.*)"')
@@ -21,6 +22,9 @@ _HEADING = re.compile(r"^==.*==\s*$", re.M)
 _MARKUP = re.compile(r"'{2,}|__[A-Z]+__|^:.*", re.M)
 _NOT_PROSE = {"ref", "table", "gallery", "imagemap", "math", "timeline"}
 _MAX_LEAD = 50_000
+# The parser takes minutes over thousands of brackets and tags that are never closed.
+_MAX_OPEN = 50
+_EDGE = re.compile(r"(\{\{|\[|<(?!br|hr|li)[a-z])|\}\}|\]|</|/>", re.I)
 _FILES_AND_CATEGORIES = ("6", "14")
 
 
@@ -30,11 +34,11 @@ def read_extracted(source: Source, encoding: str) -> Iterator[Entry]:
     for number, line in enumerate(source.lines(encoding), 1):
         if title is None:
             if match := _TITLE.match(line):
-                title, opened, size, lines = html.unescape(match[1]), number, 0, []
+                title, opened, size, lines = _unescaped(match[1]), number, 0, []
             elif line.strip():
                 raise source.error(number, 'expected <doc ... title="...">')
         elif line.startswith("</doc>"):
-            yield article_entry(title, _LINK.sub("", html.unescape("\n".join(lines))))
+            yield article_entry(title, _LINK.sub("", _unescaped("\n".join(lines))))
             title = None
         elif line.startswith("<doc "):
             break
@@ -47,15 +51,18 @@ def read_extracted(source: Source, encoding: str) -> Iterator[Entry]:
 
 def read_dumps(sources: Iterable[Source]) -> Iterator[Entry]:
     """A redirect may stand anywhere in any part of a dump, so pages wait on disk until the end."""
-    # SQLite keeps a database without a name in a temporary file, which even a kill removes.
-    with closing(sqlite3.connect("")) as pages:
-        pages.execute("CREATE TABLE pages (title, target, lead)")
-        for source in sources:
-            pages.executemany("INSERT INTO pages VALUES (?, ?, ?)", _pages(source))
-        pages.execute("CREATE INDEX redirects ON pages (target, title) WHERE target IS NOT NULL")
-        for title, lead in pages.execute("SELECT title, lead FROM pages WHERE target IS NULL"):
-            redirects = pages.execute("SELECT title FROM pages WHERE target = ?", (title,))
-            yield article_entry(title, lead, [alias for (alias,) in redirects])
+    try:
+        # SQLite keeps a database without a name in a temporary file, which even a kill removes.
+        with closing(sqlite3.connect("")) as pages:
+            pages.execute("CREATE TABLE pages (title, target, lead)")
+            for source in sources:
+                pages.executemany("INSERT INTO pages VALUES (?, ?, ?)", _pages(source))
+            pages.execute("CREATE INDEX aliases ON pages (target, title) WHERE target IS NOT NULL")
+            for title, lead in pages.execute("SELECT title, lead FROM pages WHERE target IS NULL"):
+                redirects = pages.execute("SELECT title FROM pages WHERE target = ?", (title,))
+                yield article_entry(title, lead, [alias for (alias,) in redirects])
+    except sqlite3.OperationalError as error:
+        raise InputError(f"no room for the pages in TMPDIR ({error})") from error
 
 
 def _pages(source: Source) -> Iterator[tuple[str, str | None, str]]:
@@ -85,6 +92,8 @@ def _pages(source: Source) -> Iterator[tuple[str, str | None, str]]:
                     root.clear()
         except ParseError as error:
             raise source.error(error.position[0], f"not valid XML ({error.msg})") from None
+        except LookupError as error:
+            raise source.error(1, error) from None
 
 
 def _lead(wikitext: str, hidden: Collection[str]) -> str:
@@ -98,5 +107,18 @@ def _lead(wikitext: str, hidden: Collection[str]) -> str:
 
     sections = _HEADING.split(wikitext[:_MAX_LEAD].lstrip(), maxsplit=2)
     lead = _MARKUP.sub("", next(filter(str.strip, sections), ""))
+    depth = 0
+    for edge in _EDGE.finditer(lead):
+        depth = depth + 1 if edge[1] else max(depth - 1, 0)
+        if depth > _MAX_OPEN:
+            lead = lead[: edge.start()]
+            break
     nodes = mwparserfromhell.parse(lead, skip_style_tags=True).nodes
-    return Wikicode(list(filter(is_prose, nodes))).strip_code().strip()[:MAX_TEXT]
+    # The parser's own decoding of &#...; lets half a character through.
+    text = Wikicode(list(filter(is_prose, nodes))).strip_code(normalize=False)
+    return _unescaped(text).strip()[:MAX_TEXT]
+
+
+def _unescaped(text: str) -> str:
+    # Python refuses to read a number of thousands of digits.
+    return html.unescape(re.sub(r"&(?=#\d{20})", "&amp;", text))

@@ -127,3 +127,28 @@ def test_stats_has_a_row_for_each_domain(fgner, save):
     save("a.DUMP", "film\tB-a O\tx y\nfilm\tB-b B-a O\tx y z\n=law\tO O\tx y\n")
     assert fgner("stats a.DUMP --csv").split()[1:] == ["'=law,1,1,2,0,0", "film,2,2,5,3,2"]
     assert fgner("stats a.DUMP --domain film --by-type").split()[3:6] == ["a.DUMP", "a", "2"]
+
+
+def test_a_lost_shard_is_reported(fgner, save, conll, monkeypatch):
+    monkeypatch.setattr("spacy_fgner.corpora.write.SHARD_TOKENS", 20)
+    save("a.conll", conll(30))
+    for lost in range(3):
+        fgner("convert a.conll -o a.spacy")
+        sorted(Path("a.spacy").iterdir())[lost].unlink()
+        assert f"a.spacy: shard-0000{lost} is missing" in fgner("stats a.spacy", fails=True)
+    for number, shard in enumerate(sorted(Path("a.spacy").iterdir())):
+        assert len(list(read_records(shard))) == 10
+        shard.rename(shard.with_name(f"shard-{number:05}.spacy"))
+    assert len(list(read_records("a.spacy"))) == 20
+
+
+def test_a_damaged_conversion_is_reported_and_made_again(fgner, save, conll):
+    save("a.conll", conll(30))
+    fgner("split a.conll -o a")
+    content = Path("a/dev.spacy").read_bytes()
+    for damaged in (b"", content[:-1], content[:40] + bytes([content[40] ^ 1]) + content[41:]):
+        save("a/dev.spacy", damaged)
+        assert "dev.spacy: is not a DocBin, or is damaged" in fgner("stats a", fails=True)
+        fgner("split a.conll -o a")
+        assert Path("a/dev.spacy").read_bytes() == content
+    assert "up to date" in fgner("split a.conll -o a")

@@ -30,7 +30,7 @@ def test_opening_writes_nothing_and_leaves_no_temporary_files(folder, tmp_path, 
     before = sorted(tmp_path.rglob("*"))
     for pack in (False, True):
         index = pickle.loads(pickle.dumps(open_index(folder, pack=pack)))
-        assert Retriever(index)(["the Orm"])[0].named == [("Orm", "river")]
+        assert Retriever(index)(["the Orm"])[0].named == [("Orm", "river", "Orm")]
     assert sorted(tmp_path.rglob("*")) == before
 
 
@@ -60,3 +60,16 @@ def test_only_an_index_is_replaced(source, folder):
     assert (folder / "notes.txt").read_text() == "mine"
     with pytest.raises(InputError, match="lies in the source"):
         write_index([source.parent], source.parent / "inner")
+
+
+def test_a_full_disk_is_one_line_and_leaves_the_earlier_index(source, folder):
+    resource = pytest.importorskip("resource")
+    source.write_text("name,type\n" + "".join(f"Hill {number},hill\n" for number in range(2000)))
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (4000, limits[1]))
+    try:
+        with pytest.raises(InputError, match="is the disk full"):
+            write_index([source], folder)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert open_index(folder).size == 1

@@ -83,8 +83,8 @@ def test_bm25_finds_what_no_name_does(build):
 def test_a_glossary_line_outranks_an_article_and_an_alias_is_shown(build):
     line = {"name": "Pen", "type": "band", "aliases": "The Nibs | PN"}
     by_name, by_alias = build(ARTICLES, line)(["Pen left", "the nibs left"])
-    assert by_name.named == [("Pen", "band"), ("Pen", "tool")]
-    assert by_alias.named == [("Pen", "(the nibs) band")]
+    assert by_name.named == [("Pen", "band", "Pen"), ("Pen", "tool", "Pen")]
+    assert by_alias.named == [("Pen", "(the nibs) band", "the nibs")]
 
 
 def test_a_word_of_most_entries_is_a_name_only_with_a_capital(build):
@@ -134,7 +134,7 @@ def test_a_rebuild_replaces_the_index_and_a_failed_one_leaves_it(build, tmp_path
     embedded = (tmp_path / "index").exists()
     reopened = open_index(tmp_path / "index" if embedded else request.getfixturevalue("server_url"))
     for index in (retrieve.index, reopened):
-        assert Retriever(index)(["Orm"]) == [Found([("Orm", "opera")], [])]
+        assert Retriever(index)(["Orm"]) == [Found([("Orm", "opera", "Orm")], [])]
 
 
 @needs_server

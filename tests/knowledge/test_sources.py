@@ -124,3 +124,11 @@ def test_redirects_become_aliases_across_the_parts_of_a_dump(tmp_path):
 )
 def test_the_definition_is_what_the_first_sentence_says_of_its_subject(title, text, definition):
     assert article_entry(title, text).definition == definition
+
+
+@pytest.mark.parametrize("opener", ["<a ", "{{a|[[b|<ref>"])
+def test_a_lead_ends_where_markup_is_left_open_without_end(tmp_path, opener):
+    text = escape(f"Orm is a river.\n{opener * 3000}")
+    page = f"<mediawiki><page><title>Orm</title><revision><text>{text}</text></revision></page>"
+    (entry,) = read(tmp_path, f"{page}</mediawiki>", "dump.xml")
+    assert entry.definition == "river" and len(entry.text) < 500

@@ -149,8 +149,9 @@ class _Reader:
         for column in layout.tags:
             tag = cells[column]
             # Any word passes for a type without a position, so a comment could.
-            is_comment = self.tags.plain and cells[0] == "#" and tag not in layout.sample_tags
-            if not self.tags[tag] or is_comment:
+            may_be_comment = self.tags.plain and cells[0] == "#" and not self.rows
+            is_prose = layout.dialect.separator == " " or " " in tag
+            if not self.tags[tag] or may_be_comment and is_prose and tag not in layout.sample_tags:
                 return self.tags.refusal(tag)
         return None if cells[layout.token] else "a tag has no token"
 

@@ -1,7 +1,7 @@
 """Entities marked in the text: `[Miles Davis](artist)`, and Boson's `{{artist:Miles Davis}}`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 
 from ...errors import InputError
@@ -10,10 +10,12 @@ from ..passage import Passage
 from ..separators import SEPARATOR
 from ..sources import Source
 from ..summary import Summary
+from .cells import Dialect, find_column
 
 INLINE_MARK = re.compile(r"(?<!\\)\]\([^\s()]+\)")
-BOSON_MARK = re.compile(r"\{\{([^\s:{}]+):(.*?)\}\}")
+BOSON_MARK = re.compile(r"\{\{([^\s:{}]+):((?:(?!\{\{[^\s:{}]+:).)*?)\}\}")
 _PIECE = re.compile(r"\\[\\\[\]()]|\]\([^\s()\[\]]+\)|\]\(|[\[\]]|[^\\\[\]]+|\\")
+_TEXT_NAMES = ("text", "sentence")
 
 Marks = list[tuple[int, int, str]]
 
@@ -21,12 +23,10 @@ Marks = list[tuple[int, int, str]]
 def read_inline(source: Source, options: Options, summary: Summary) -> Iterator[Passage]:
     """One sentence a line, and an empty line between documents."""
     sentences: list[Passage] = []
-    for number, line in enumerate(chain(source.lines(options.encoding), [""]), 1):
-        if line := line.strip():
-            try:
-                sentences.append(_marked(*_parse_inline(line), summary))
-            except InputError as error:
-                raise source.error(number, error) from None
+    lines = enumerate(chain(source.lines(options.encoding), [""]), 1)
+    for passage in _passages(source, lines, _parse_inline, summary):
+        if passage.text:
+            sentences.append(passage)
         elif sentences:
             yield _document(sentences)
             sentences = []
@@ -34,12 +34,44 @@ def read_inline(source: Source, options: Options, summary: Summary) -> Iterator[
 
 def read_boson(source: Source, options: Options, summary: Summary) -> Iterator[Passage]:
     """One document a line."""
-    for number, line in enumerate(source.lines(options.encoding), 1):
-        if line := line.strip():
-            try:
-                yield _marked(*_parse_boson(line), summary)
-            except InputError as error:
-                raise source.error(number, error) from None
+    lines = enumerate(source.lines(options.encoding), 1)
+    return (passage for passage in _passages(source, lines, _parse_boson, summary) if passage.text)
+
+
+def find_marked_sheet(lines: Sequence[str]) -> Dialect | None:
+    """The dialect of a spreadsheet whose column of texts has marks."""
+    dialects = [
+        Dialect.of(lines, separator, lambda names: find_column(names, _TEXT_NAMES) is not None)
+        for separator in ",;\t"
+    ]
+    dialect = max(dialects, key=lambda dialect: len(dialect.names))
+    return dialect if dialect.header and any(map(INLINE_MARK.search, lines)) else None
+
+
+def read_marked_sheet(
+    source: Source, dialect: Dialect, options: Options, summary: Summary
+) -> Iterator[Passage]:
+    """One document a row."""
+    column = find_column(dialect.names, _TEXT_NAMES) or 0
+    rows = dialect.filled_rows(source, options.encoding, column + 1)
+    return _passages(source, ((line, row[column]) for line, row in rows), _parse_inline, summary)
+
+
+def _passages(
+    source: Source,
+    lines: Iterable[tuple[int, str]],
+    parse: Callable[[str], tuple[str, Marks]],
+    summary: Summary,
+) -> Iterator[Passage]:
+    for number, line in lines:
+        try:
+            text, marks = parse(line.strip())
+            passage = Passage(text)
+            for mark in marks:
+                passage.mark(*mark, summary.repairs)
+        except InputError as error:
+            raise source.error(number, error) from None
+        yield passage
 
 
 def _parse_inline(line: str) -> tuple[str, Marks]:
@@ -81,13 +113,6 @@ def _parse_boson(line: str) -> tuple[str, Marks]:
     if re.search(r"\{\{[^\s:{}]+:", text):
         raise InputError("a '{{' is never closed")
     return text, marks
-
-
-def _marked(text: str, marks: Marks, summary: Summary) -> Passage:
-    passage = Passage(text)
-    for mark in marks:
-        passage.mark(*mark, summary.repairs)
-    return passage
 
 
 def _document(sentences: list[Passage]) -> Passage:

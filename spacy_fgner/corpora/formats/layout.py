@@ -8,7 +8,15 @@ from itertools import pairwise
 
 from ...errors import InputError
 from ..options import Options
-from .cells import SEPARATORS, TAG_NAMES, TOKEN_NAMES, Dialect, find_column, plain_name
+from .cells import (
+    SEPARATORS,
+    TAG_NAMES,
+    TOKEN_NAMES,
+    Dialect,
+    find_column,
+    names_tokens_and,
+    plain_name,
+)
 from .tags import Tags, is_tag
 
 DOCUMENT_MARK = re.compile(
@@ -45,7 +53,7 @@ def find_layout(lines: Sequence[str], options: Options) -> Layout | None:
     found = []
     for separator in SEPARATORS:
         if any(separator in line for line in lines):
-            dialect = Dialect.of(lines, separator, options.tag_columns)
+            dialect = Dialect.of(lines, separator, names_tokens_and(options.tag_columns))
             if fit := _fit(dialect, lines, options):
                 found.append(fit)
                 # Tokens between TABs may hold spaces, which also separate a few stray lines.
@@ -87,6 +95,11 @@ def _fit(dialect: Dialect, lines: Sequence[str], options: Options) -> tuple[floa
     token = find_column(names, TOKEN_NAMES) if names else _token_column(columns, tags)
     if not tags or token is None or token in tags:
         return None
+    if names and 2 * sum(len(cell.split()) > 2 for cell in columns[token]) > len(fitting):
+        raise InputError(
+            f"the column '{names[token]}' holds sentences, but none says where their entities are; "
+            "add the columns start and end, or mark them in the text as [Miles Davis](artist)"
+        )
     sentence = find_column(names, _SENTENCE_NAMES)
     if sentence in (None, token):
         sentence = next((at for at in range(token) if _numbers_sentences(columns[at])), None)

@@ -12,7 +12,8 @@ from ..sources import Source
 from ..summary import Summary
 
 PUBTATOR_TEXT = re.compile(r"([^\s|]+)\|([ta])\|(.*)")
-_BRAT_ENTITY = re.compile(r"T\S*\s+(\S+)\s+(\d+ \d+(?:;\d+ \d+)*)(?:\s(.*))?")
+_EDGES = r"\d{1,12} \d{1,12}"
+_BRAT_ENTITY = re.compile(rf"T\S*\s+(\S+)\s+({_EDGES}(?:;{_EDGES})*)(?:\s(.*))?")
 _BRAT_OTHER = re.compile(r"[REAMN#*]\S*\s")
 
 
@@ -32,7 +33,7 @@ def read_pubtator(source: Source, options: Options, summary: Summary) -> Iterato
             raise source.error(number, "does not start with the id of the title line above it")
         elif text:
             passage.text += f" {text[3]}" if text[3] else ""
-        elif len(cells) >= 5 and cells[1].isdecimal() and cells[2].isdecimal():
+        elif len(cells) >= 5 and re.fullmatch(_EDGES, f"{cells[1]} {cells[2]}"):
             try:
                 passage.mark(int(cells[1]), int(cells[2]), cells[4], summary.repairs, cells[3])
             except InputError as error:
