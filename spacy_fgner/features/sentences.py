@@ -5,6 +5,7 @@ reads across them. Punctuation alone misses too many: headlines and captions end
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -19,6 +20,14 @@ L1 = 1.0
 ITERATIONS = 50
 # Added to the log-odds of a start, after a sentence's punctuation or a line break and elsewhere.
 HINTED, UNHINTED = 6.0, -1.0
+
+
+def partly_joined(corpus: NumberedCorpus, share: float) -> NumberedCorpus:
+    """With this share of the sentence ends taken away, as where tagging misses one."""
+    ends = corpus.lengths.cumsum()
+    kept = np.random.default_rng(0).random(len(ends)) >= share
+    kept[-1] = True
+    return replace(corpus, lengths=np.diff(ends[kept], prepend=0))
 
 
 def fit_starts(corpus: NumberedCorpus, window: int) -> np.ndarray:

@@ -65,7 +65,9 @@ def test_reaches_the_weights_of_plain_crfsuite(trainer, c1, monkeypatch):
     )
     losses = []
     recipe = Recipe(window=1, c1=c1, c2=0.5, iterations=300)
-    weights = train(numbered(sentences), trainer, recipe, lambda _, loss: losses.append(loss))
+    weights = train(
+        numbered(sentences), trainer, recipe, lambda _, loss: losses.append(loss), join=0
+    )
 
     assert losses[-1] == pytest.approx(plain.training_log_.last_iteration["loss"], rel=1e-4)
     ids = weights.tagset.ids
@@ -78,6 +80,15 @@ def test_reaches_the_weights_of_plain_crfsuite(trainer, c1, monkeypatch):
         place, name = attribute.split(":")
         states[weights.names.index(bytes.fromhex(name).decode()), int(place), ids[tag]] = weight
     assert weights.states.toarray().ravel() == pytest.approx(states.ravel(), abs=0.02)
+
+
+def test_some_sentences_are_learned_as_running_text():
+    # The name opens every sentence, so the edge alone would give it away.
+    corpus = numbered(([f"n{n}", "sang", "."], ["B-A", "O", "O"]) for n in range(100))
+    for join, strongest in ((0, set()), (0.5, {"word .\n", "size 1"})):
+        found = train(corpus, "vectorised", Recipe(1, 0, 0.5, 30), lambda *_: None, join)
+        before = {feature.feature for feature in found.strongest(20)["A"] if feature.place == -1}
+        assert before - {"<edge>"} == strongest
 
 
 def test_gradient_with_partly_annotated_sentences():
