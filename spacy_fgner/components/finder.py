@@ -28,7 +28,8 @@ class Finder(Component):
         if not 0 <= threshold <= 1:
             raise InputError(f"{name}: threshold is {threshold}; it must be from 0 to 1")
         self.threshold = threshold
-        self.forget_calibration()
+        self.calibration: Calibration | None = None
+        self._outcomes: list[Outcome] = []
 
     @property
     def source(self) -> str:
@@ -59,8 +60,7 @@ class Finder(Component):
             self.calibration, self._outcomes = Calibration.fit(self._outcomes), []
 
     def forget_calibration(self) -> None:
-        self.calibration: Calibration | None = None
-        self._outcomes: list[Outcome] = []
+        self.calibration, self._outcomes = None, []
 
     def _whole_state(self) -> State:
         settings, tensors = self.state()

@@ -8,6 +8,8 @@ import spacy
 import torch
 import torch.nn.functional as F
 from matplotlib.figure import Figure
+from spacy.language import Language
+from spacy.vocab import Vocab
 from torch import Tensor
 
 from ..annotations import all_entities
@@ -52,7 +54,7 @@ class _Encoded(NamedTuple):
 def probe(name: str, train: Path, dev: Path, max_words: int) -> list[LayerScore]:
     """Layer 0 is the embeddings. Each file gives a fixed random part of up to `max_words` words."""
     torch.manual_seed(0)
-    encoder = _load_encoder(name)
+    encoder = _load_encoder(name, _blank(train).vocab)
     fitting, scoring = (_encode(encoder, path, max_words) for path in (train, dev))
     tagset = TagSet.from_labels({entity.label for own in fitting.gold for entity in own})
     pairs = zip(fitting.gold, fitting.words, strict=True)
@@ -83,7 +85,11 @@ def plot(results: dict[str, Sequence[LayerScore]], path: Path) -> None:
         figure.savefig(draft, dpi=110)
 
 
-def _load_encoder(name: str) -> Layered:
+def _blank(corpus: Path) -> Language:
+    return spacy.blank(recorded_lang(corpus) or "xx")
+
+
+def _load_encoder(name: str, vocab: Vocab) -> Layered:
     folder, encoder = Path(name), None
     if (folder / "config.cfg").is_file() or spacy.util.is_package(name):
         taggers = [p for _, p in load_pipeline(name).components if isinstance(p, EncoderTagger)]
@@ -97,6 +103,7 @@ def _load_encoder(name: str) -> Layered:
         encoder = LanguageModel(options=str(options), weights=str(weights[0]))
     else:
         encoder = TransformerEncoder(name=name)
+    encoder.vocab = vocab
     encoder.prepare(())
     encoder.use_precision(pick_precision(pick_device()))
     return encoder.to(pick_device()).eval()
@@ -104,7 +111,7 @@ def _load_encoder(name: str) -> Layered:
 
 @torch.no_grad()
 def _encode(encoder: Layered, path: Path, max_words: int) -> _Encoded:
-    examples = list(Corpus(path, max_words)(spacy.blank(recorded_lang(path) or "xx")))
+    examples = list(Corpus(path, max_words)(_blank(path)))
     words = [Words.from_doc(example.reference) for example in examples]
     gold = [
         outermost(own.from_tokens(all_entities(example.reference)))

@@ -1,1 +1,1 @@
-"""Device, precision and saved weights."""
+"""Device, precision, batches, and saving and loading."""

@@ -120,7 +120,8 @@ def test_a_large_index_is_named_and_can_be_overridden(make, glossary, tmp_path, 
 
 def test_the_tagger_learns_to_read_and_a_new_line_needs_no_retraining(make, tmp_path):
     rng, kinds = random.Random(0), {"band": "music", "person": "came"}
-    names = ["".join(rng.choices("bcdfg", k=4)) for _ in range(150)]
+    # So many that it cannot learn them by heart.
+    names = ["".join(rng.choices("bcdfg", k=5)) for _ in range(1000)]
     known = {name: rng.choice(list(kinds)) for name in names}
     (tmp_path / "a.csv").write_text(
         "name,type\n" + "".join(f"{name},{kinds[kind]}\n" for name, kind in known.items())

@@ -1,3 +1,4 @@
+import spacy
 import torch
 from helpers import make_elmo, quick, train
 from typer.testing import CliRunner
@@ -10,6 +11,7 @@ from spacy_fgner.recipes.probe import probe
 @torch.no_grad()
 def test_the_last_layer_is_what_the_tagger_reads(tiny_encoder):
     encoder, windows = TransformerEncoder(name=str(tiny_encoder)), [["Ada", "xyz", "so"], ["Bob"]]
+    encoder.vocab = spacy.blank("en").vocab
     encoder.prepare(())
     layers = encoder.eval().layers(windows)
     assert len(layers) == 3
