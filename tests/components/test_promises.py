@@ -49,7 +49,7 @@ def test_a_name_after_3000_words_is_found(nlp, joint):
 
 
 def test_a_name_stays_whole_at_every_offset(nlp, kind):
-    # "Ada" alone is a name too, which a tiny greedy decoder now and then settles for.
+    # "Ada" alone is a name too, so the longer one needs its context. One toy lacks it.
     name = "Jean-Luc Ponty" if kind == "nested_seq2seq" else "Ada Mae Lovelace"
     for doc in nlp.pipe(f"{filler(n)} {name} {filler(40)}" for n in range(1, 130)):
         assert entities(doc) == [(name, "person")]
@@ -61,7 +61,7 @@ def test_a_name_stays_whole_at_every_offset(nlp, kind):
     ids=lambda token: ascii(token[:6]),
 )
 def test_labels_stay_on_their_words_after_an_odd_token(nlp, token):
-    words = ["Ada", "left", ".", token, "and", "then", "Bob", "came", "."]
+    words = ["Ada", "left", ".", token, ".", "it", "rained", "so", "Bob", "came", "."]
     found = entities(nlp(Doc(nlp.vocab, words=words)))
     assert (found[0], found[-1]) == (("Ada", "person"), ("Bob", "person"))
 
