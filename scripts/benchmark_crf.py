@@ -36,7 +36,7 @@ class Plain:
     """sklearn-crfsuite as it is commonly used: a list of feature names for each word."""
 
     def __init__(self, like: FeatureCRF) -> None:
-        self.features, (self.window, c1, c2, iterations) = like.features, like.recipe
+        self.features, (self.window, c1, c2, iterations, _) = like.features, like.recipe
         self.model = sklearn_crfsuite.CRF(
             "lbfgs", c1=c1, c2=c2, max_iterations=iterations, all_possible_transitions=True
         )
@@ -118,7 +118,7 @@ def main() -> None:
     args = parser.parse_args()
 
     nlp = spacy.blank(args.lang)
-    ours = nlp.add_pipe("fgner_crf", config={"iterations": args.iterations})
+    ours = nlp.add_pipe("fgner_crf", config={"iterations": args.iterations, "join": 0.0})
     copies = (Corpus(args.train)(nlp) for _ in range(args.repeat or 1))
     with timed("fgner_crf, training"):
         ours.initialize(lambda: chain.from_iterable(copies))

@@ -21,6 +21,6 @@ metric: macro
 dev_only: true
 published:
   source: "Martin et al. (2023), Table 1, on the validation set"
-  differs: "They searched with Elasticsearch, and do not say the size of their encoders."
+  differs: "They searched with Elasticsearch, and do not say the size of their encoders. Ours have the head and the schedule of knowledge.cfg."
   f1:
     multiconer2_en: {bert_crf: 74.3, roberta: 75.8, deberta: 78.1}

@@ -17,3 +17,5 @@ def main() -> None:
         app(prog_name="fgner")
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
+    except MemoryError:
+        sys.exit("Error: out of memory")

@@ -20,7 +20,8 @@ def distill(
     start: str = typer.Option("", help="A pipeline to start the student from."),
     vectors: str = typer.Option("", help="Word vectors, for a BiLSTM student."),
     epochs: float = typer.Option(0, min=0, help="Passes over the data; 0 leaves the config's."),
-    seed: int = 0,
+    seed: int = typer.Option(0, help="The seed of the student's training."),
+    encoding: str = typer.Option("utf-8", help="The encoding of the --text files."),
 ) -> None:
     """Train a small student on a corpus, and on the text most like it as a teacher labels it."""
     from ..recipes.distill import distill as run
@@ -34,7 +35,15 @@ def distill(
     }
     overrides = {key: value for key, value in given.items() if value}
     for trial in run(
-        teacher, train, dev, text, output, config=config, words=words, overrides=overrides
+        teacher,
+        train,
+        dev,
+        text,
+        output,
+        config=config,
+        words=words,
+        overrides=overrides,
+        encoding=encoding,
     ):
         typer.echo(trial)
     typer.echo(f"Wrote {output}")

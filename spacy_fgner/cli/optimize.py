@@ -21,6 +21,7 @@ def optimize(
         [], min=0, max=1, help="A share of the layers to try. By default 0.6, 0.75 and then 1."
     ),
     tolerance: float = typer.Option(0.5, min=0, help="The most points of F1 that may be lost."),
+    encoding: str = typer.Option("utf-8", help="The encoding of the --text files."),
 ) -> None:
     """Write a copy of a pipeline that is faster on a CPU: fewer layers, on 8-bit integers."""
     # The speeds that matter here are the CPU's.
@@ -29,5 +30,14 @@ def optimize(
     from ..recipes.optimize import optimize as run
 
     shares = sorted(layers) or SHARES
-    run(model, dev, output, texts=text, words=words, shares=shares, tolerance=tolerance)
+    run(
+        model,
+        dev,
+        output,
+        texts=text,
+        words=words,
+        shares=shares,
+        tolerance=tolerance,
+        encoding=encoding,
+    )
     typer.echo(f"Wrote {output}")

@@ -47,7 +47,7 @@ def study(
     spec.dev_only, spec.keep = spec.dev_only or dev_only, keep or spec.keep
 
     from ..runtime.cluster import joined
-    from ..scoring.tables import _aligned
+    from ..scoring.tables import aligned
     from ..study.plan import plan_cells
     from ..study.process import local_workers
     from ..study.report import check_replaceable, write_report
@@ -83,7 +83,7 @@ def study(
     summary = Summary.of(work)
     write_report(summary, output)
     for title, table in tables(summary).items():
-        print(f"\n{title}\n{_aligned(table)}")
+        print(f"\n{title}\n{aligned(table)}")
     print(f"\nThe report is {output / 'report.html'}.")
     if work.failures:
         raise InputError(f"{len(work.failures)} of {total} runs failed; a second call tries again")

@@ -43,7 +43,7 @@ class FeatureCRF(Finder):
         if trainer not in TRAINERS:
             raise InputError(f"{name}: trainer is '{trainer}'; choose {', '.join(TRAINERS)}")
         if min(recipe) < 0 or recipe.iterations < 1:
-            raise InputError(f"{name}: window, c1 and c2 must be 0 or more, iterations 1 or more")
+            raise InputError(f"{name}: iterations must be 1 or more, and no setting below 0")
         self.features, self.trainer, self.recipe = features, trainer, recipe
         # The loss after each iteration of the last fit, penalties included.
         self.losses: list[float] = []

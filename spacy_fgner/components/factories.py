@@ -124,6 +124,7 @@ def make_word_features(affixes: Sequence[int] = (2, 3)) -> Callable:
         "c1": 0.4,
         "c2": 0.0,
         "iterations": 100,
+        "join": 0.5,
         "trainer": "auto",
         "threshold": 0.0,
         "scorer": SCORER,
@@ -137,6 +138,7 @@ def make_crf(
     c1: float,
     c2: float,
     iterations: int,
+    join: float,
     trainer: str,
     threshold: float,
     scorer: Callable | None,
@@ -145,7 +147,7 @@ def make_crf(
     from ..features.weights import Recipe
     from .crf import FeatureCRF
 
-    recipe = Recipe(window, c1, c2, iterations)
+    recipe = Recipe(window, c1, c2, iterations, join)
     return FeatureCRF(
         name, features=features, trainer=trainer, recipe=recipe, threshold=threshold, scorer=scorer
     )

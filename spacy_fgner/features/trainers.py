@@ -21,16 +21,13 @@ def faster_trainer(corpus: NumberedCorpus) -> str:
     return "vectorised" if corpus.partly_annotated or vectorised <= crfsuite else "crfsuite"
 
 
-def train(
-    corpus: NumberedCorpus, trainer: str, recipe: Recipe, progress: Progress, join: float = 0.5
-) -> Weights:
-    """`join` is the share of sentences that run on into the next."""
+def train(corpus: NumberedCorpus, trainer: str, recipe: Recipe, progress: Progress) -> Weights:
     fit = train_vectorised
     if trainer == "crfsuite":
         # On use only: it brings in scikit-learn, which tagging does not need.
         from .crfsuite import train_crfsuite
 
         fit = train_crfsuite
-    states, transitions = fit(partly_joined(corpus, join), recipe, progress)
+    states, transitions = fit(partly_joined(corpus, recipe.join), recipe, progress)
     starts = fit_starts(corpus, recipe.window)
     return Weights(corpus.tagset, corpus.names, states, transitions, starts).pruned()

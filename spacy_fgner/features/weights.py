@@ -21,12 +21,16 @@ _SPARSE_PARTS = ("data", "indices", "indptr")
 
 
 class Recipe(NamedTuple):
-    """window: words read on either side. c1, c2: the factors of sum(|w|) and sum(w^2)."""
+    """window: words read on either side. c1, c2: the factors of sum(|w|) and sum(w^2).
+
+    join: the share of sentences that run on into the next.
+    """
 
     window: int
     c1: float
     c2: float
     iterations: int
+    join: float = 0.0
 
 
 class FeatureWeight(NamedTuple):

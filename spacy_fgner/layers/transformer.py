@@ -60,13 +60,19 @@ class TransformerEncoder(Encoder):
     def settings(self) -> dict[str, Any]:
         config = self.model.config.to_dict()
         config.pop("_name_or_path", None)
-        return {"config": config, "pieces": self.pieces.settings, "int8": self.int8}
+        return {
+            "config": config,
+            "pieces": self.pieces.settings,
+            "int8": self.int8,
+            "capitals": self.capitals,
+        }
 
     def restore(self, settings: dict[str, Any]) -> None:
         from transformers import AutoConfig
 
         model = _empty_model(AutoConfig.for_model(**settings["config"]))
         self._adopt(model, Pieces(**settings["pieces"]))
+        self.capitals = settings.get("capitals", False)
         if settings.get("int8"):
             swap_linears(model)
 

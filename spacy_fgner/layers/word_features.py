@@ -140,7 +140,7 @@ class StaticVectors(WordEncoder):
         vectors = self.vocab.vectors
         if not self.width:
             found = numpy.zeros((len(words), 0), dtype="float32")
-        elif vectors.shape[1] != self.width:
+        elif vectors.shape[1] != self.width or vectors.mode != "floret" and not vectors.n_keys:
             raise InputError(f"the tagger needs the {self.width}-wide vectors it was trained with")
         elif vectors.mode == "floret":
             found = vectors.get_batch(words)

@@ -39,36 +39,38 @@ def distill(
     config: str,
     words: int,
     overrides: dict[str, Any],
+    encoding: str = "utf-8",
 ) -> list[Trial]:
     """Write the student, and return how the teacher and the student do on `dev`."""
     check_output(output, "distill", teacher)
     nlp, config_path = load_pipeline(teacher), find_config(config)
     known = load_config(config_path, interpolate=False)
     for section, key in (dotted.split(".") for dotted in overrides):
-        if key not in known[section]:
+        if key not in known.get(section, ()):
             raise InputError(f"{config_path}: has no {section}.{key} to set")
+    lang = nlp.lang
     for path in (train, dev):
-        require_lang(path, nlp.lang)
+        require_lang(path, lang)
 
     def corpus() -> Iterator[Record]:
-        return read_records(train, lang=nlp.lang)
+        return read_records(train, lang=lang)
 
-    trials = [try_pipeline("teacher", nlp, read_records(dev, lang=nlp.lang), dev)]
-    labelled = list(_label(nlp, most_like(corpus(), lambda: read_texts(texts), words)))
+    trials = [try_pipeline("teacher", nlp, read_records(dev, lang=lang), dev)]
+    labelled = list(_label(nlp, most_like(corpus(), lambda: read_texts(texts, encoding), words)))
     _require_same_types(labelled, corpus(), train)
     sizes = [sum(len(record.words) for record in records) for records in (labelled, corpus())]
     repeats = min(max(round(_CORPUS_SHARE * sizes[0] / sizes[1]), 1), _MOST_REPEATS)
     print(f"The teacher labelled {sizes[0]:,} words. The corpus is added {repeats} times.")
     with tempfile.TemporaryDirectory() as folder:
         mixed = Path(folder, "train.spacy")
-        write_records(chain(labelled, *(corpus() for _ in range(repeats))), mixed, nlp.lang)
-        places = {"paths.train": str(mixed), "paths.dev": str(dev), "nlp.lang": nlp.lang}
+        write_records(chain(labelled, *(corpus() for _ in range(repeats))), mixed, lang)
+        places = {"paths.train": str(mixed), "paths.dev": str(dev), "nlp.lang": lang}
         del nlp, labelled
         student = init_nlp(load_config(config_path, {**overrides, **places}))
         train_loop(student, Path(folder), stdout=sys.stdout, stderr=sys.stderr)
         student = load_pipeline(Path(folder, "model-best"))
     save_pipeline(student, output, "distill")
-    return [*trials, try_pipeline("student", student, read_records(dev, lang=student.lang), dev)]
+    return [*trials, try_pipeline("student", student, read_records(dev, lang=lang), dev)]
 
 
 def _label(nlp: Language, texts: list[str]) -> Iterator[Record]:

@@ -38,6 +38,7 @@ def optimize(
     words: int = 100_000,
     shares: Sequence[float] = SHARES,
     tolerance: float = 0.5,
+    encoding: str = "utf-8",
 ) -> None:
     """`tolerance` is in points of F1. Each trial is printed as it ends, the original first."""
     check_output(output, "optimize", model)
@@ -53,7 +54,7 @@ def optimize(
     # The faster model imitates the original on the text that it is fitted to, so that text
     # cannot also judge it.
     if texts:
-        fitting = most_like(judging, lambda: read_texts(texts), words)
+        fitting = most_like(judging, lambda: read_texts(texts, encoding), words)
     elif len(judging) < 2:
         raise InputError(f"{dev}: is too small to be halved; give more text with --text")
     else:

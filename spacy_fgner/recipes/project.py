@@ -22,7 +22,7 @@ from ..errors import InputError
 from ..output import whole
 from ..runtime.load import load_pipeline
 from ..scoring.page import render_page
-from ..scoring.tables import _aligned as aligned
+from ..scoring.tables import aligned
 from ..training.reshape import read_sentences, sentences
 from .evaluate import evaluate_pipeline
 from .package import fingerprint, package_pipeline

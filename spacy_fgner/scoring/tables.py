@@ -32,7 +32,7 @@ def summary(scores: dict[str, Any]) -> str:
 
 
 def as_text(scores: dict[str, Any]) -> str:
-    return "\n\n".join([*map(_aligned, tables(scores).values()), summary(scores)])
+    return "\n\n".join([*map(aligned, tables(scores).values()), summary(scores)])
 
 
 def _types(scores: dict[str, Any]) -> Table:
@@ -80,7 +80,7 @@ def _range(ends: Sequence[float]) -> str:
     return " to ".join(map(_percent, ends))
 
 
-def _aligned(table: Table) -> str:
+def aligned(table: Table) -> str:
     first, *widths = (max(map(len, column)) for column in zip(*table, strict=True))
     return "\n".join(
         "  ".join([name.ljust(first), *map(str.rjust, cells, widths)]).rstrip()

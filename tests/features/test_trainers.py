@@ -86,7 +86,7 @@ def test_some_sentences_are_learned_as_running_text():
     # The name opens every sentence, so the edge alone would give it away.
     corpus = numbered(([f"n{n}", "sang", "."], ["B-A", "O", "O"]) for n in range(100))
     for join, strongest in ((0, set()), (0.5, {"word .\n", "size 1"})):
-        found = train(corpus, "vectorised", Recipe(1, 0, 0.5, 30), lambda *_: None, join)
+        found = train(corpus, "vectorised", Recipe(1, 0, 0.5, 30, join), lambda *_: None)
         before = {feature.feature for feature in found.strongest(20)["A"] if feature.place == -1}
         assert before - {"<edge>"} == strongest
 
