@@ -24,7 +24,7 @@ from ..runtime.load import load_pipeline
 from .tag import tagged
 from .tag_input import Reader
 from .wheels import files_in
-from .zones import _batches
+from .zones import batches_of
 
 # Less than a row, so that a task is one row: one that is tried again cannot divide its work anew.
 _BLOCK_BYTES = 1024
@@ -74,7 +74,7 @@ def _read(_: Rows, reader: Reader, path: Path, start: Path) -> Iterator[Rows]:
     try:
         # Documents are named by the path as it was typed.
         with chdir(start):
-            yield from map(_row, _batches(reader.documents(path), lambda own: own.characters))
+            yield from map(_row, batches_of(reader.documents(path), lambda own: own.characters))
     except (InputError, OSError) as error:
         yield _row(InputError(str(error)))
 

@@ -24,11 +24,11 @@ def in_zones(
 
     No Doc may outlive its zone: `work` returns plain data.
     """
-    for batch in _batches(items, characters):
+    for batch in batches_of(items, characters):
         with nlp.memory_zone():
             results = work(batch)
         yield from results
 
 
-def _batches(items: Iterable[Item], characters: Callable[[Item], int]) -> Iterator[list[Item]]:
+def batches_of(items: Iterable[Item], characters: Callable[[Item], int]) -> Iterator[list[Item]]:
     return in_batches(items, characters, most_items=BATCH_DOCUMENTS, full_size=BATCH_CHARACTERS)

@@ -9,7 +9,7 @@ from .tables import Table, summary, tables
 
 
 def render_page(title: str, report: Report, scores: dict[str, Any]) -> str:
-    sections = {name: _section(name, table) for name, table in tables(scores).items()}
+    sections = {name: section(name, table) for name, table in tables(scores).items()}
     types = sections.pop("Types")
     return "\n".join(
         [
@@ -28,7 +28,7 @@ def render_page(title: str, report: Report, scores: dict[str, Any]) -> str:
     )
 
 
-def _section(title: str, table: Table) -> str:
+def section(title: str, table: Table) -> str:
     header, *rows = ([escape(cell) for cell in row] for row in table)
     head = "<th>" + "<th>".join(header)
     body = "".join(f"<tr><th>{name}<td>{'<td>'.join(cells)}\n" for name, *cells in rows)

@@ -12,7 +12,7 @@ from ..errors import InputError
 from ..output import whole
 from ..recipes.tag_output import inert
 from ..scoring.markup import PAGE_END, page_start
-from ..scoring.page import _section
+from ..scoring.page import section
 from ..scoring.tables import Table
 from .figures import Picture, pictures
 from .summary import Summary
@@ -80,5 +80,5 @@ def _page(
         for picture in drawn
     )
     paragraphs = (f"<p>{escape(line)}</p>" for line in lines)
-    sections = (_section(name, table) for name, table in made.items())
+    sections = (section(name, table) for name, table in made.items())
     return "\n".join([page_start(title), *paragraphs, *sections, *images, PAGE_END])
