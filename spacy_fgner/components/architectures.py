@@ -6,12 +6,10 @@ from spacy.util import registry
 
 
 @registry.architectures("spacy_fgner.Transformer.v1")
-def transformer(
-    name: str = "auto", layer_decay: float = 1.0, frozen: float = 0.0, capitals: bool = False
-) -> Any:
+def transformer(name: str = "auto", layer_decay: float = 1.0, capitals: bool = False) -> Any:
     from ..layers.transformer import TransformerEncoder
 
-    return TransformerEncoder(name=name, layer_decay=layer_decay, frozen=frozen, capitals=capitals)
+    return TransformerEncoder(name=name, layer_decay=layer_decay, capitals=capitals)
 
 
 @registry.architectures("spacy_fgner.SoftmaxHead.v1")

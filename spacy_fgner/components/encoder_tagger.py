@@ -15,7 +15,7 @@ from torch import Tensor
 
 from ..errors import InputError
 from ..layers.encoder import SEPARATOR, Encoder
-from ..layers.heads import TagHead, disagreement
+from ..layers.heads import TagHead
 from ..runtime.device import pick_precision
 from ..runtime.load import load_pipeline
 from ..runtime.storage import State
@@ -92,13 +92,9 @@ class EncoderTagger(Tagger):
         # Twice the budget: most steps then need one pass, and each pass writes every gradient.
         for indices in batch_by_pieces([lesson[0] for lesson in lessons], 2 * self.batch_pieces):
             windows, runs, allowed = zip(*(lessons[index] for index in indices), strict=True)
-            copies = 2 if self.consistency else 1
-            scores = self.head(encode(self.encoder, windows * copies))
-            lengths = [length for own in runs * copies for length in own]
-            loss = self.head.loss(scores, lengths, torch.cat(allowed * copies).to(self.device))
-            if self.consistency:
-                loss = loss + self.consistency * disagreement(*scores.chunk(2))
-            loss = loss / (count * copies)
+            scores = self.head(encode(self.encoder, windows))
+            lengths = [length for own in runs for length in own]
+            loss = self.head.loss(scores, lengths, torch.cat(allowed).to(self.device)) / count
             loss.backward()
             total += loss.item()
         return total

@@ -31,9 +31,6 @@ from ..windows.words import Words
 from .finder import Finder
 from .handover import Handover
 
-# A larger corpus is hardly overfitted in its few epochs, so reading it twice would not pay.
-SMALL_CORPUS_WORDS = 50_000
-
 
 class Tagger(Finder):
     """Subclasses say where the vectors of the words come from."""
@@ -42,7 +39,6 @@ class Tagger(Finder):
     is_trainable = True
     model: Model
     splits_tokens: bool
-    consistency = 0.0
 
     def __init__(
         self,
@@ -110,12 +106,10 @@ class Tagger(Finder):
         nlp: Language | None = None,
         plan: Plan | None = None,
         start: str | Path | None = None,
-        consistency: float = 0.0,
     ) -> None:
         """A streamed corpus shows `get_examples` only its start, so its `plan` gives the types.
 
         `start` is a trained pipeline, of any types, whose tagger gives the first weights.
-        `consistency` weighs how far two readings of a window, with other dropout, may differ.
         """
         survey = plan.survey if plan else Survey.of(to_record(eg.y) for eg in get_examples())
         if not survey.labels:
@@ -133,7 +127,6 @@ class Tagger(Finder):
                 file=sys.stderr,
             )
         self.forget_calibration()
-        self.consistency = consistency if survey.words <= SMALL_CORPUS_WORDS else 0.0
         if start:
             self.start_from(start, tagset)
         else:

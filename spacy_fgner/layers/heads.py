@@ -103,12 +103,6 @@ def softmax_loss(scores: Tensor, allowed: Tensor) -> Tensor:
     return (scores.logsumexp(1) - scores.masked_fill(~allowed, -torch.inf).logsumexp(1)).sum()
 
 
-def disagreement(one: Tensor, other: Tensor) -> Tensor:
-    """The KL divergences both ways between two scorings of the same words (R-Drop, Liang 2021)."""
-    one, other = one.log_softmax(1), other.log_softmax(1)
-    return ((one.exp() - other.exp()) * (one - other)).sum()
-
-
 def _is_type(name: Factor | str) -> bool:
     return isinstance(name, tuple) and name[1] == 1 and bool(name[2])
 

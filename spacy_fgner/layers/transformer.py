@@ -16,8 +16,6 @@ from .encoder import Encoder, length_mask
 from .int8 import Int8Linear, swap_linears
 from .pieces import Pieces
 
-# A small encoder needs all its layers to learn, and is quick anyway.
-_FEWEST_LEARNING = 6
 _BY_LANGUAGE = {
     "auto": {
         "en": "FacebookAI/roberta-base",
@@ -36,18 +34,12 @@ class TransformerEncoder(Encoder):
 
     name: a model on the Hugging Face hub, a folder, or "auto" or "small".
     layer_decay: each layer learns at this multiple of the rate of the one above it.
-    frozen: the share of the layers, from the bottom, that do not learn.
     capitals: tell a lower-case BERT which words had a capital, by their segment.
     """
 
-    def __init__(
-        self, *, name: str, layer_decay: float = 1.0, frozen: float = 0.0, capitals: bool = False
-    ) -> None:
+    def __init__(self, *, name: str, layer_decay: float = 1.0, capitals: bool = False) -> None:
         super().__init__()
-        if not 0 <= frozen <= 1:
-            raise InputError(f"frozen is {frozen}; it is a share of the layers, from 0 to 1")
-        self.name, self.layer_decay, self.frozen = name, layer_decay, frozen
-        self.capitals = capitals
+        self.name, self.layer_decay, self.capitals = name, layer_decay, capitals
         self._unpadded = unpadded.Unpadded()
 
     def prepare(self, characters: Collection[str]) -> None:
@@ -106,9 +98,6 @@ class TransformerEncoder(Encoder):
         # A few rows of this table are seen in training, yet all would be stepped.
         model.get_input_embeddings().requires_grad_(False)
         self.model, self.pieces, self.width = model, pieces, model.config.hidden_size
-        learning = max(self.depth - int(self.frozen * self.depth), _FEWEST_LEARNING)
-        if learning < self.depth:
-            self.train_only_top(learning)
         # RoBERTa keeps two positions for itself; XLNet has no limit and says -1.
         positions = getattr(model.config, "max_position_embeddings", -1)
         if positions > 0:
