@@ -8,5 +8,4 @@ models:
   no_variations:
     config: default
     overrides: {corpora.train.swap: 0, corpora.train.lower: 0, corpora.train.join: 0}
-  no_layer_decay: {config: default, overrides: {components.fgner_tagger.encoder.layer_decay: 1.0}}
   no_lift: {config: default, overrides: {components.fgner_tagger.head.rare: 0}}

@@ -14,7 +14,7 @@ from thinc.api import noop
 from torch import Tensor
 
 from ..errors import InputError
-from ..layers.encoder import SEPARATOR, Encoder
+from ..layers.encoder import Encoder
 from ..layers.heads import TagHead
 from ..runtime.device import pick_precision
 from ..runtime.load import load_pipeline
@@ -88,7 +88,7 @@ class EncoderTagger(Tagger):
         lessons = [
             x for args in zip(examples, words, gold, strict=True) for x in self._teach(*args)
         ]
-        count, total = sum(len(window.kept) for window, _, _ in lessons), 0.0
+        count, total = sum(map(len, words)), 0.0
         # Twice the budget: most steps then need one pass, and each pass writes every gradient.
         for indices in batch_by_pieces([lesson[0] for lesson in lessons], 2 * self.batch_pieces):
             windows, runs, allowed = zip(*(lessons[index] for index in indices), strict=True)
@@ -117,13 +117,7 @@ class EncoderTagger(Tagger):
                 allowed[entity.start : entity.end] = True
         for window, (start, end) in zip(windows, pairwise(edges), strict=True):
             inner = breaks[bisect_right(breaks, start) : bisect_left(breaks, end)]
-            runs = [b - a for a, b in pairwise([start, *inner, end])]
-            yield window, runs, allowed[start:end]
-            # Also without its passages, or the tagger would lean on them and learn less itself.
-            if SEPARATOR in window.words:
-                bare = window.words[: window.words.index(SEPARATOR)]
-                pieces = sum(self.encoder.sizes(bare))
-                yield Window(bare, pieces, window.kept), runs, allowed[start:end]
+            yield window, [b - a for a, b in pairwise([start, *inner, end])], allowed[start:end]
 
     def prepare_vectors(self, survey: Survey, get_examples: Callable[[], Iterable[Example]]) -> int:
         self.encoder.prepare(survey.characters)
