@@ -7,9 +7,9 @@ from importlib.util import resolve_name
 from helpers import ROOT
 
 ORDER = [
-    *("errors", "output", "tags", "annotations", "corpora", "scoring", "layers", "windows"),
-    *("knowledge", "runtime", "training", "features", "components", "recipes", "study", "cli"),
-    "__main__",
+    *("errors", "output", "progress", "tags", "annotations", "corpora", "scoring", "layers"),
+    *("windows", "knowledge", "runtime", "training", "features", "components", "recipes"),
+    *("study", "cli", "__main__"),
 ]
 MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path

@@ -66,7 +66,7 @@ def test_a_full_disk_or_a_kill_leaves_the_earlier_output(
     assert earlier.items() < contents(Path("out")).items()
     assert in_child(lambda: run_out_of_room(signal.SIG_IGN)) == 0
     (said,) = Path("said.txt").read_text().splitlines()
-    assert "File too large: 'out/" in said
+    assert said.startswith("Error: out/") and said.endswith(": File too large")
     assert contents(Path("out")) == earlier
 
 

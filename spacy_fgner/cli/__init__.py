@@ -15,7 +15,9 @@ for _module in iter_modules(__path__):
 def main() -> None:
     try:
         app(prog_name="fgner")
-    except (InputError, OSError) as error:
+    except InputError as error:
         sys.exit(f"Error: {error}")
+    except OSError as error:
+        sys.exit(f"Error: {f'{error.filename}: {error.strerror}' if error.filename else error}")
     except MemoryError:
         sys.exit("Error: out of memory")

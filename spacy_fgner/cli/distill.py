@@ -20,6 +20,7 @@ def distill(
     start: str = typer.Option("", help="A pipeline to start the student from."),
     vectors: str = typer.Option("", help="Word vectors, for a BiLSTM student."),
     epochs: float = typer.Option(0, min=0, help="Passes over the data; 0 leaves the config's."),
+    rate: float = typer.Option(0, min=0, help="The peak learning rate; 0 leaves the config's."),
     seed: int = typer.Option(0, help="The seed of the student's training."),
     encoding: str = typer.Option("utf-8", help="The encoding of the --text files."),
 ) -> None:
@@ -29,6 +30,7 @@ def distill(
     given = {
         "vars.encoder": encoder,
         "vars.epochs": epochs,
+        "vars.rate": rate,
         "paths.start": start,
         "paths.vectors": vectors,
         "system.seed": seed,

@@ -18,7 +18,11 @@ def index(
     encoding: str = typer.Option("utf-8", help="The encoding of the sources."),
     timeout: float = typer.Option(60.0, min=0.001, help="Seconds to wait for a server's answer."),
 ) -> None:
-    """Build the index that fgner_knowledge retrieves passages from."""
+    """Build the index that fgner_knowledge retrieves passages from.
+
+    A glossary's header has name, and type, description or both; aliases is
+    optional. Train with configs/knowledge.cfg and --paths.knowledge INDEX.
+    """
     from ..knowledge.locations import write_index
 
     counts = write_index(sources, output, encoding, timeout)

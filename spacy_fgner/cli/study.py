@@ -26,8 +26,8 @@ def study(
         Literal["none", "best", "chosen", "all"] | None,
         typer.Option(case_sensitive=False, help="Whose weights stay; else as in the file."),
     ] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the work.")] = False,
-    report_only: Annotated[bool, typer.Option("--report-only", help="Make no run.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list the work.")] = False,
+    report_only: Annotated[bool, typer.Option("--report-only", help="Report stored runs.")] = False,
     store: Annotated[Path, typer.Option(help="Holds the runs.")] = Path("training", "studies"),
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="The report; else metrics/studies/NAME.")
@@ -37,7 +37,12 @@ def study(
     cpus: ray_options.Cpus = None,
     gpus: ray_options.Gpus = None,
 ) -> None:
-    """Train and compare corpora × models × settings × seeds. A second call does what is left."""
+    """Train and compare corpora × models × settings × seeds. A second call does what is left.
+
+    The file is YAML, with `corpora` (catalogued names, or folders that `split`
+    wrote), `models` (names in configs/, each with any `overrides` and `grid`)
+    and `seeds`.
+    """
     from ..study.spec import read_spec
 
     ray_options.check(ray, cpus=cpus, gpus=gpus)

@@ -1,5 +1,8 @@
 """`fgner tag`."""
 
+import os
+import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -19,6 +22,8 @@ _SUFFIXES = {
     ".html": "html",
     ".parquet": "parquet",
 }
+# JSON Lines under such a name would be a file that nothing opens.
+_UNWRITTEN = (".xlsx", ".xls", ".ods", ".tsv", ".gz", ".bz2", ".xz", ".zip")
 
 
 @app.command()
@@ -41,7 +46,12 @@ def tag(
     gpus: ray_options.Gpus = None,
     workers: int | None = typer.Option(None, min=1, help="With --ray: else as many as fit."),
 ) -> None:
-    """Find the entities in text."""
+    """Find the entities in text.
+
+    By default a line of text gives a line of JSON, with each entity's offsets,
+    type and confidence.
+    """
+    from ..progress import counted
     from ..recipes.tag import tagged, write_tagged
     from ..recipes.tag_input import Reader
     from ..runtime.cluster import joined
@@ -49,7 +59,10 @@ def tag(
 
     ray_options.check(ray, cpus=cpus, gpus=gpus, workers=workers)
     file, output = (None if str(path) == "-" else path for path in (file, output))
-    form = output_format or _SUFFIXES.get(output.suffix.lower() if output else "", "jsonl")
+    suffix = output.suffix.lower() if output else ""
+    if suffix in _UNWRITTEN and not output_format:
+        raise InputError(f"{output}: cannot write {suffix}; name a .jsonl, {', '.join(_SUFFIXES)}")
+    form = output_format or _SUFFIXES.get(suffix, "jsonl")
     if output is None and form == "docbin":
         raise InputError("a DocBin needs a file: add -o NAME.spacy")
     if output is None and form == "parquet":
@@ -63,12 +76,19 @@ def tag(
     if ray and (file is None or file.is_fifo() or output is None):
         raise InputError("--ray takes no pipes: name a file or a folder to read, and -o FILE")
     nlp = load_pipeline(model)
+    if file and " " in str(file) and not os.path.exists(file):
+        raise InputError(f"{file}: no such file or folder; a text goes on standard input")
     reader = Reader(nlp.lang or "xx", nlp.max_length, input_format, field, encoding)
     if not (ray and file):
-        write_tagged(tagged(nlp, reader.documents(file), form), form, output)
+        documents: Iterable = reader.documents(file)
+        # A count would run into what is typed or printed.
+        if file and (output or not sys.stdout.isatty()):
+            documents = counted(documents, "Tagging")
+        write_tagged(tagged(nlp, documents, form), form, output)
         return
     del nlp
     with joined(ray, cpus or 1, gpus) as share:
         from ..recipes.tag_ray import tagged_on_ray
 
-        write_tagged(tagged_on_ray(model, reader, file, form, share, workers), form, output)
+        batches = tagged_on_ray(model, reader, file, form, share, workers)
+        write_tagged(counted(batches, "Tagging", "batches"), form, output)

@@ -72,6 +72,7 @@ class FeatureCRF(Finder):
         A streamed run shows `get_examples` only its start, so `corpus` names a reader's section.
         A loaded pipeline still names its old corpus, and is fitted anew to `get_examples`.
         """
+        self.begin_training(nlp)
         if nlp is not None and self._model is None:
             if corpus is not None:
                 (reader,) = resolve_dot_names(nlp.config.interpolate(), [corpus])
@@ -116,7 +117,7 @@ class FeatureCRF(Finder):
         def progress(iteration: int, loss: float) -> None:
             nonlocal shown
             self.losses.append(loss)
-            if iteration % 10 == 0 or monotonic() - shown > _QUIET_SECONDS:
+            if monotonic() - shown > _QUIET_SECONDS:
                 shown = monotonic()
                 of = self.recipe.iterations
                 self._say(

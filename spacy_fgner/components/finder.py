@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 from torch import Tensor
@@ -14,7 +15,10 @@ from ..runtime.storage import State
 from ..scoring.calibration import Calibration, Outcome
 from ..scoring.examples import pair_docs
 from ..tags.entity import Entity
+from ..training.command_line import refuse_unread_overrides
 from .base import Component
+
+_CALIBRATE = {"@callbacks": "spacy_fgner.Calibrate.v1"}
 
 
 class Finder(Component):
@@ -30,6 +34,13 @@ class Finder(Component):
         self.threshold = threshold
         self.calibration: Calibration | None = None
         self._outcomes: list[Outcome] = []
+        self._calibration_follows = False
+
+    def begin_training(self, nlp: Language | None) -> None:
+        """`initialize` calls this first, before any download and before spaCy clears its output."""
+        if nlp is not None:
+            refuse_unread_overrides(nlp.config)
+            self._calibration_follows = nlp.config["training"]["before_to_disk"] == _CALIBRATE
 
     @property
     def source(self) -> str:
@@ -38,11 +49,13 @@ class Finder(Component):
 
     def set_annotations(self, docs: Sequence[Doc], results: Sequence[dict[Entity, float]]) -> None:
         source = self.source
+        # The threshold is meant for calibrated confidences, and they are fitted to all entities.
+        threshold = 0 if self._calibration_follows and not self.calibration else self.threshold
         for doc, found in zip(docs, results, strict=True):
             if self.calibration:
                 found = {entity: self.calibration(raw) for entity, raw in found.items()}
-            if self.threshold:
-                found = {entity: own for entity, own in found.items() if own >= self.threshold}
+            if threshold:
+                found = {entity: own for entity, own in found.items() if own >= threshold}
             set_entities(doc, found, source)
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
@@ -68,6 +81,7 @@ class Finder(Component):
 
     def _restore_whole(self, settings: dict[str, Any], tensors: dict[str, Tensor]) -> None:
         self.forget_calibration()
+        self._calibration_follows = False
         if line := settings.pop("calibration", None):
             self.calibration = Calibration(*line)
         self.restore(settings, tensors)

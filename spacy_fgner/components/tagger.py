@@ -111,6 +111,7 @@ class Tagger(Finder):
 
         `start` is a trained pipeline, of any types, whose tagger gives the first weights.
         """
+        self.begin_training(nlp)
         survey = plan.survey if plan else Survey.of(to_record(eg.y) for eg in get_examples())
         if not survey.labels:
             raise InputError(f"{self.name}: the training examples hold no entities")

@@ -36,9 +36,13 @@ def rate(plan: Any, peak: float | str) -> Iterator[float]:
     from ..training.plan import rate_factor
 
     # `nlp.resume_training` reads this section of a saved config with its variables unfilled.
-    if isinstance(plan, str) or isinstance(peak, str):
+    if isinstance(plan, str) or str(peak).startswith("${"):
         return repeat(RESUMED_RATE)
-    return (peak * rate_factor(step, plan.steps) for step in count())
+    try:
+        highest = float(peak)
+    except ValueError:
+        raise InputError(f"the rate is '{peak}', which is no number") from None
+    return (highest * rate_factor(step, plan.steps) for step in count())
 
 
 @registry.batchers("spacy_fgner.Batcher.v1")
@@ -57,8 +61,11 @@ def progress(plan: Any) -> Callable:
 
 @registry.readers("spacy_fgner.Corpus.v1")
 def corpus(path: str | Path | None, max_words: int = 0) -> Callable:
+    from ..corpora.read import recorded_lang
     from ..training.readers import Corpus
 
+    # spaCy first reads dev when it has deleted the earlier model, so a bad path must fail now.
+    recorded_lang(_given(path))
     return Corpus(_given(path), max_words)
 
 

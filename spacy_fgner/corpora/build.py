@@ -13,6 +13,7 @@ from typing import Any
 from .. import __version__
 from ..errors import InputError
 from ..output import whole
+from ..progress import counted
 from .labels import CATCH_ALL, LabelMap, counting_types
 from .record import Record
 from .resize import parts
@@ -91,7 +92,7 @@ class Build:
         self, folder: Path, streams: Mapping[str, Stream], read: Summary, notes: list[str]
     ) -> dict[str, Summary]:
         writers = {split: Writer(folder / f"{split}.spacy", self.lang) for split in SPLITS}
-        for split, record in self._placed(streams, read, notes):
+        for split, record in counted(self._placed(streams, read, notes), "Converting"):
             if split is None:
                 read.repairs["documents beyond the limit left out"] += 1
             else:
@@ -142,7 +143,7 @@ class Build:
         self, train: Stream, shares: Mapping[str, float], notes: list[str]
     ) -> tuple[list[str | None], LabelMap]:
         shaping = self.shaping
-        census = Census(shaping.labels.apply(train(Summary()), Counter()))
+        census = Census(shaping.labels.apply(counted(train(Summary()), "Reading"), Counter()))
         try:
             places = assign_splits(census, shares, shaping.seed, shaping.limit, notes)
         except TooFewDocuments as error:

@@ -82,7 +82,8 @@ def find_reader(source: Source, options: Options) -> tuple[str, Reader] | None:
         return "inline", partial(read_inline, source)
     first = next(number for number, line in enumerate(lines, 1) if line.strip())
     known = f"the format {options.format}" if options.format else "any known format"
-    raise source.error(first, f"found no tags or entities of {known} from here on; see --format")
+    hint = "`fgner convert --format` can name one"
+    raise source.error(first, f"found no tags or entities of {known} from here on; {hint}")
 
 
 def _wanted_formats(name: str | None) -> Sequence[str]:

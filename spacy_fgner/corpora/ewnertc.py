@@ -10,6 +10,7 @@ from pathlib import Path, PurePath
 from typing import IO, NamedTuple
 
 from ..errors import InputError
+from ..progress import counted
 from .build import Build
 from .fetch import files_under
 from .formats.cells import sample_lines
@@ -86,7 +87,7 @@ def cut_domains(dump: Dump, builds: Mapping[str, Build], encoding: str = "utf-8"
 def _sort_lines(source: Source, encoding: str, spools: Mapping[str, IO[str]]) -> Counter[str]:
     sizes: Counter[str] = Counter()
     strays, first_stray = 0, 0
-    for number, line in enumerate(source.lines(encoding), 1):
+    for number, line in enumerate(counted(source.lines(encoding), "Sorting", "lines"), 1):
         if domain := domain_of(line):
             sizes[domain] += 1
             if domain in spools:

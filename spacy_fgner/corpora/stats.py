@@ -5,6 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+from ..progress import counted
 from .build import SPLITS
 from .formats.dump import BAD_SHARE, domain_of, parse_dump
 from .read import read_records
@@ -33,7 +34,7 @@ def row(name: str, summary: Summary) -> tuple[str, int, int, int, int, int]:
 
 def _count(path: Path, **options: Any) -> Summary:
     summary = Summary()
-    for record in read_records(path, **options):
+    for record in counted(read_records(path, **options), "Counting"):
         summary.add(record)
     return summary
 
@@ -46,7 +47,7 @@ def _by_domain(path: Path, encoding: str) -> dict[str, Summary]:
         for source in sources:
             prefix = f"{source.plain_name.name}: " if len(sources) > 1 else ""
             lines = enumerate(source.lines(encoding), 1)
-            for line, record in parse_dump(source, lines, BAD_SHARE, read):
+            for line, record in counted(parse_dump(source, lines, BAD_SHARE, read), "Counting"):
                 domains[prefix + domain_of(line) or str(path)].add(record)
     for repair in read.repair_lines():
         print(repair, file=sys.stderr)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..corpora.sources import Source, open_sources
 from ..errors import InputError
+from ..progress import counted
 from .entry import Entry
 from .glossary import read_objects, read_table
 from .wiki import read_dumps, read_extracted
@@ -19,7 +20,7 @@ def read_entries(
     counts = Counter() if counts is None else counts
     with ExitStack() as stack:
         sources = [source for path in paths for source in stack.enter_context(open_sources(path))]
-        for entry in _entries(sources, encoding):
+        for entry in counted(_entries(sources, encoding), "Indexing", "entries"):
             if entry.definition or entry.from_glossary:
                 counts["entries"] += 1
                 counts["aliases"] += len(entry.aliases)

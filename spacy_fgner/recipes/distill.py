@@ -1,6 +1,5 @@
 """Trains a student on a corpus and on text that a teacher has labelled."""
 
-import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -8,20 +7,19 @@ from pathlib import Path
 from typing import Any
 
 from spacy.language import Language
-from spacy.training.initialize import init_nlp
-from spacy.training.loop import train as train_loop
 from spacy.util import load_config
-from tqdm import tqdm
 
 from ..corpora.docs import to_record
 from ..corpora.read import read_records, require_lang
 from ..corpora.record import Record
 from ..corpora.write import write_records
 from ..errors import InputError
+from ..progress import counted
 from ..runtime.load import load_pipeline
 from .configs import find_config
 from .evaluate import Trial, try_pipeline
 from .saving import check_output, save_pipeline
+from .train import train_into
 from .unlabelled import most_like, read_texts
 from .zones import in_zones
 
@@ -60,14 +58,13 @@ def distill(
     _require_same_types(labelled, corpus(), train)
     sizes = [sum(len(record.words) for record in records) for records in (labelled, corpus())]
     repeats = min(max(round(_CORPUS_SHARE * sizes[0] / sizes[1]), 1), _MOST_REPEATS)
-    print(f"The teacher labelled {sizes[0]:,} words. The corpus is added {repeats} times.")
+    print(f"The teacher labelled {sizes[0]:,} words. Copies of the corpus added: {repeats}.")
     with tempfile.TemporaryDirectory() as folder:
         mixed = Path(folder, "train.spacy")
         write_records(chain(labelled, *(corpus() for _ in range(repeats))), mixed, lang)
         places = {"paths.train": str(mixed), "paths.dev": str(dev), "nlp.lang": lang}
         del nlp, labelled
-        student = init_nlp(load_config(config_path, {**overrides, **places}))
-        train_loop(student, Path(folder), stdout=sys.stdout, stderr=sys.stderr)
+        train_into(Path(folder), config_path, overrides | places)
         student = load_pipeline(Path(folder, "model-best"))
     save_pipeline(student, output, "distill")
     return [*trials, try_pipeline("student", student, read_records(dev, lang=lang), dev)]
@@ -77,9 +74,7 @@ def _label(nlp: Language, texts: list[str]) -> Iterator[Record]:
     def label(batch: list[str]) -> list[Record]:
         return [to_record(doc) for doc in nlp.pipe(batch)]
 
-    return in_zones(
-        nlp, tqdm(texts, "Labelling", unit=" texts", mininterval=2, leave=False), label, len
-    )
+    return in_zones(nlp, counted(texts, "Labelling", "texts"), label, len)
 
 
 def _require_same_types(labelled: list[Record], corpus: Iterator[Record], train: Path) -> None:

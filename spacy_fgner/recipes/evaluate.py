@@ -11,6 +11,7 @@ from ..corpora.docs import to_example
 from ..corpora.read import read_records, require_lang
 from ..corpora.record import Record
 from ..errors import InputError
+from ..progress import counted
 from ..scoring.examples import pair_docs
 from ..scoring.files import pair_records
 from ..scoring.pair import Pair
@@ -52,7 +53,8 @@ def _evaluate(nlp: Language, records: Iterable[Record], origin: Path) -> Report:
         words += sum(len(record.words) for record in records)
         return [pair_docs(eg.reference, doc) for eg, doc in zip(examples, docs, strict=True)]
 
-    report = Report(in_zones(nlp, records, predict, lambda record: sum(map(len, record.words))))
+    pairs = in_zones(nlp, records, predict, lambda record: sum(map(len, record.words)))
+    report = Report(counted(pairs, "Scoring"))
     _require_gold(report, origin)
     report.words_per_second = words / seconds
     return report
@@ -60,7 +62,7 @@ def _evaluate(nlp: Language, records: Iterable[Record], origin: Path) -> Report:
 
 def score_files(gold: Path, predicted: Path, **reading: Any) -> Report:
     records = read_records(gold, **reading), read_records(predicted, **reading)
-    report = Report(pair_records(*records, name=str(predicted)))
+    report = Report(counted(pair_records(*records, name=str(predicted)), "Scoring"))
     _require_gold(report, gold)
     return report
 

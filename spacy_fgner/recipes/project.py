@@ -12,7 +12,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from spacy.cli.train import train as spacy_train
 from spacy.util import load_config
 
 from ..corpora.docs import to_doc
@@ -26,6 +25,7 @@ from ..scoring.tables import aligned
 from ..training.reshape import read_sentences, sentences
 from .evaluate import evaluate_pipeline
 from .package import fingerprint, package_pipeline
+from .train import train_into
 from .wheels import files_in
 
 NOTES = Path(".steps")
@@ -48,6 +48,9 @@ def train(config: str, settings: dict[str, Any], name: str) -> None:
 
 def train_on(corpus: dict[str, Any], config: str, settings: dict[str, Any], output: Path) -> None:
     path, name = Path("configs", f"{config}.cfg"), output.name
+    if not path.is_file():
+        known = ", ".join(sorted(file.stem for file in path.parent.glob("*.cfg")))
+        raise InputError(f"{path}: no such config; there are {known}")
     overrides = _overrides(path, Path(corpus["path"]), settings)
     inputs = [path, *map(Path, (v for k, v in overrides.items() if k.startswith("paths.")))]
     run = {"inputs": [_hash(path) for path in inputs], "overrides": overrides}
@@ -59,7 +62,7 @@ def train_on(corpus: dict[str, Any], config: str, settings: dict[str, Any], outp
     else:
         # `spacy train` deletes model-best as it starts; a failed run must leave the earlier one.
         with whole(output) as draft:
-            spacy_train(path, draft, overrides=overrides)
+            train_into(draft, path, overrides)
             _write(draft / stamp.name, json.dumps(run))
     write_note(f"train-{name}", output / "model-best", corpus=corpus, run=run)
     print(f"The model is in {output / 'model-best'}.")

@@ -9,8 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, DocBin
 
 from ..corpora.docs import to_example
-from ..corpora.write import SHARD_TOKENS
-from ..errors import InputError
+from ..corpora.write import SHARD_TOKENS, Shards, whole_docbin
 from ..output import whole
 from .tag_input import Document
 from .tag_output import FORMATS, table_row
@@ -62,18 +61,15 @@ def _write_text(batches: Iterable[str], form: str, file: IO[bytes]) -> None:
 
 def _write_docbin(batches: Iterable[DocBin], path: Path) -> None:
     """One file or, since a DocBin is held in memory whole, a folder of shards."""
-    if path.suffix != ".spacy":
-        raise InputError(f"{path}: the name of a DocBin must end in .spacy")
-    if path.is_dir() and not all(file.match("shard-*.spacy") for file in path.iterdir()):
-        raise InputError(f"{path}: is a folder with other files; choose another output")
-    with whole(path) as draft:
-        shards = draft.with_name("shards")
-        shards.mkdir()
-        for number, shard in enumerate(_shards(batches)):
-            shard.to_disk(last := shards / f"shard-{number:05}.spacy")
-        (shards if number else last).rename(draft)
-        if path.exists() and path.is_dir() != draft.is_dir():
-            path.resolve().rename(draft.with_name("replaced"))
+    with whole_docbin(path) as draft:
+        files, shard, tokens = Shards(draft), _packed([]), 0
+        for batch in batches:
+            if tokens >= SHARD_TOKENS:
+                files.add(shard.to_bytes())
+                shard, tokens = _packed([]), 0
+            shard.merge(batch)
+            tokens += sum(map(len, batch.tokens))
+        files.close(shard.to_bytes())
 
 
 def _packed(pairs: Iterable[tuple[Document, Doc]]) -> DocBin:
@@ -82,14 +78,3 @@ def _packed(pairs: Iterable[tuple[Document, Doc]]) -> DocBin:
         doc.user_data["id"] = document.name
         packed.add(doc)
     return packed
-
-
-def _shards(batches: Iterable[DocBin]) -> Iterator[DocBin]:
-    shard, tokens = _packed([]), 0
-    for batch in batches:
-        if tokens >= SHARD_TOKENS:
-            yield shard
-            shard, tokens = _packed([]), 0
-        shard.merge(batch)
-        tokens += sum(map(len, batch.tokens))
-    yield shard

@@ -7,10 +7,9 @@ from heapq import heappop, heappush
 from math import log
 from pathlib import Path
 
-from tqdm import tqdm
-
 from ..corpora.record import Record
 from ..errors import InputError
+from ..progress import counted
 from ..windows.words import split_words
 from .tag_input import Reader
 
@@ -71,7 +70,7 @@ def _words(text: str) -> list[str]:
 
 
 def _parts(texts: Iterable[str], work: str) -> Iterator[str]:
-    for text in tqdm(texts, work, unit=" texts", delay=5, mininterval=2, leave=False):
+    for text in counted(texts, work, "texts"):
         start = 0
         while start < len(text):
             end = start + _PART

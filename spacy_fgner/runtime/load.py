@@ -20,6 +20,8 @@ def load_pipeline(name_or_path: str | Path) -> Language:
         raise InputError(f"{name}: is a training output; name {folder / 'model-best'}")
     if not (is_saved or spacy.util.is_package(name) or name.startswith("blank:")):
         cause = "has no config.cfg" if folder.exists() else "is no folder and no installed package"
+        if folder.is_file():
+            cause = "is a file; name the pipeline first, as a folder or an installed package"
         raise InputError(f"{name}: not a pipeline: it {cause}")
     with naming_damage(name):
         return spacy.load(folder if is_saved else name)

@@ -27,6 +27,8 @@ from ..recipes.template import template_root
 from .spec import CorpusEntry
 from .store import Store
 
+# Training takes these for our choice of encoder, also beside a folder of that name.
+_NAMED_ENCODERS = ("auto", "small")
 _PACKAGES = ("spacy-fgner", "spacy", "thinc", "spacy-transformers", "transformers", "torch")
 # Settings outside [paths] whose value may be a local folder.
 _PLACES = {"encoder", "name", "source", "index", "vectors", "start"}
@@ -105,7 +107,8 @@ def named_inputs(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[
             yield from named_inputs(value, f"{prefix}{key}.")
         elif isinstance(value, str) and value and "${" not in value and not is_server(value):
             path = Path(value).expanduser()
-            if (prefix == "paths." or key in _PLACES or re.search(r"\w/", value)) and path.exists():
+            is_place = key in _PLACES and value not in _NAMED_ENCODERS or re.search(r"\w/", value)
+            if (prefix == "paths." or is_place) and path.exists():
                 yield f"{prefix}{key}", path.absolute()
             elif prefix == "paths." and not is_package(value):
                 raise InputError(f"paths.{key}: {value} does not exist")

@@ -17,9 +17,8 @@ class TagSet:
         self.scheme = "BILOU" if any(position in "LU" for position, _ in self.parts) else "IOB2"
 
     @classmethod
-    def from_labels(cls, labels: Iterable[str], scheme: str = "BILOU") -> "TagSet":
-        positions = {"BILOU": "BILU", "IOB2": "BI"}[scheme]
-        return cls(f"{position}-{label}" for label in sorted(labels) for position in positions)
+    def from_labels(cls, labels: Iterable[str]) -> "TagSet":
+        return cls(f"{position}-{label}" for label in sorted(labels) for position in "BILU")
 
     def __len__(self) -> int:
         return len(self.tags)

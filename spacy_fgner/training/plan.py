@@ -5,9 +5,9 @@ from math import ceil
 from pathlib import Path
 
 import torch
-from tqdm import tqdm
 
 from ..errors import InputError
+from ..progress import counted
 from ..runtime.device import pick_device, pick_precision
 from .reshape import read_sentences
 from .survey import Survey
@@ -91,7 +91,4 @@ def _stamp(path: Path) -> tuple[int, ...]:
 # A config names the plan in several places, and spaCy resolves each of them twice.
 @lru_cache(maxsize=1)
 def _survey(path: Path, stamp: tuple[int, ...]) -> Survey:
-    records = tqdm(
-        read_sentences(path), f"Reading {path}", unit=" documents", delay=5, mininterval=5
-    )
-    return Survey.of(records)
+    return Survey.of(counted(read_sentences(path), f"Reading {path}"))

@@ -162,6 +162,26 @@ def test_docbin_shards_keep_labels_and_confidences_while_words_are_forgotten(
     docs = [doc for shard in shards for doc in shard.get_docs(spacy.blank("en").vocab)]
     assert [doc.text for doc in docs] == [document.content for document in documents]
     assert {(doc.ents[0].label_, doc.ents[0]._.confidence) for doc in docs} == {("LOC", 0.5)}
+    max(output.iterdir()).unlink()
+    with pytest.raises(InputError, match="is missing"):
+        run("stats", output)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [(["-o", "out.xlsx"], "cannot write .xlsx"), (["Ask Japan. " * 50], "standard input")],
+)
+def test_a_slip_on_the_command_line_is_named(model, arguments, message):
+    with pytest.raises(InputError, match=message):
+        run("tag", model, *arguments)
+
+
+def test_long_work_is_counted_apart_from_the_results(model, tmp_path, monkeypatch):
+    monkeypatch.setattr("spacy_fgner.progress.QUIET_SECONDS", 0)
+    (tmp_path / "a.txt").write_text(f"{BANK}\n" * 3)
+    result = CliRunner().invoke(app, ["tag", str(model), str(tmp_path / "a.txt")])
+    assert "Tagging: 3 documents" in result.stderr
+    assert [json.loads(line)["entities"] for line in result.stdout.splitlines()] == [ENTITIES] * 3
 
 
 def test_a_parquet_folder_as_spark_leaves_it_in_and_parquet_out(model, tmp_path):

@@ -60,6 +60,16 @@ def test_a_threshold_keeps_exactly_the_entities_that_reach_it(toy_model):
         spacy.load(toy_model, config={"components.fgner_tagger.threshold": 80})
 
 
+def test_a_threshold_in_the_config_does_not_bend_the_calibration(tmp_path, toy_train):
+    dev, found = noisy(tmp_path / "dev.txt", 1), {}
+    for threshold in (0.0, 0.99):
+        settings = {"components__fgner_crf__threshold": threshold, "vars__iterations": 15}
+        train("crf", toy_train, tmp_path / "out", dev, **settings)
+        nlp = spacy.load(tmp_path / "out/model-best")
+        found[bool(nlp(TEXT).ents)] = nlp.get_pipe("fgner_crf").calibration
+    assert found[False] == found[True] is not None
+
+
 def test_a_start_with_other_types_learns_in_a_few_steps(tmp_path, toy_model, tiny_encoder):
     names = {"human": NAMES["person"], "group": NAMES["band"], "place": NAMES["place"]}
     small = toy_corpus(tmp_path / "small.txt", 20, 3, names)

@@ -34,7 +34,7 @@ class RandomRules:
 
 TAGSETS = {
     "BILOU": TagSet.from_labels("ab"),
-    "IOB2": TagSet.from_labels("ab", "IOB2"),
+    "IOB2": TagSet(["B-a", "I-a", "B-b", "I-b"]),
     "random": RandomRules(),
 }
 

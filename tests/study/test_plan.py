@@ -29,6 +29,13 @@ def test_a_dry_run_lists_the_product_and_selections_of_it(project):
     assert line.endswith("sample_music crf seed=7: train") and not project.results()
 
 
+def test_a_folder_called_small_is_not_the_small_encoder(project, tiny_encoder):
+    before = keys(project, **one("student"))
+    shutil.copytree(tiny_encoder, "small")
+    assert keys(project, **one("student")) == before
+    assert keys(project, **one("student", vars={"encoder": "./small"})) != before
+
+
 def test_a_run_is_known_by_its_content(project, tiny_encoder, tmp_path, monkeypatch):
     (usual,) = keys(project, **one("bert", vars={"encoder": str(tiny_encoder)}))
     config, encoder = tmp_path / "mine.cfg", shutil.copytree(tiny_encoder, tmp_path / "copy")

@@ -126,3 +126,23 @@ def test_long_texts_without_sentence_marks_keep_to_the_plan(tmp_path):
 def test_max_epochs_is_refused_in_favour_of_the_plan(toy_train, tiny_encoder):
     with pytest.raises(InputError, match="--vars.epochs"):
         train("default", toy_train, vars__encoder=tiny_encoder, training__max_epochs=3)
+
+
+@pytest.mark.parametrize(
+    ("config", "key", "value", "message"),
+    [
+        ("default", "vars.epoch", 3, "--vars.epoch would have no effect.* epochs"),
+        ("default", "paths.knowledge", "a.csv", "--paths.knowledge would have no effect"),
+        ("crf", "system.sed", 1, "--system.sed would have no effect"),
+        ("default", "vars.rate", "1e-4x", "no number"),
+        ("default", "paths.dev", "lost.txt", "lost.txt: no such file"),
+    ],
+)
+def test_a_slip_is_refused_while_the_earlier_model_is_there(
+    config, key, value, message, toy_train, tiny_encoder, tmp_path, monkeypatch
+):
+    (tmp_path / "model-best").mkdir()
+    monkeypatch.setattr(sys, "argv", ["spacy", "train", "--paths.train", "x", f"--{key}={value}"])
+    with pytest.raises(InputError, match=message):
+        train(config, toy_train, tmp_path, vars__encoder=tiny_encoder, **{key: value})
+    assert (tmp_path / "model-best").exists()

@@ -12,7 +12,7 @@ from spacy_fgner.windows.words import Words
 def test_entities_are_in_token_offsets_and_stop_at_an_empty_line():
     nlp = spacy.blank("en")
     words = [Words.from_doc(nlp(text)) for text in ["to  New York\n\nRome", "", " ", "Oslo"]]
-    crf = CRF(TagSet.from_labels(["LOC"], "IOB2"), learned=False)
+    crf = CRF(TagSet(["B-LOC", "I-LOC"]), learned=False)
     # Columns: O, B-LOC, I-LOC. "Rome" would rather go on, but may not.
     chances = [[1, 0, 0], [0, 1, 0], [0.2, 0, 0.8], [0.01, 0.09, 0.9], [0.4, 0.6, 0]]
     assert decode_entities(crf, torch.tensor(chances).log(), words) == [
