@@ -3,12 +3,25 @@
 import numpy
 import pytest
 import spacy
-from helpers import FILLER, ROOT, entities, make_elmo, make_encoder, quick, toy_corpus, train
+from helpers import (
+    FILLER,
+    ROOT,
+    entities,
+    make_elmo,
+    make_encoder,
+    quick,
+    scored,
+    toy_corpus,
+    train,
+)
 
 from spacy_fgner.errors import InputError
 from spacy_fgner.recipes.evaluate import evaluate_pipeline
 
 CONFIGS = sorted(path.stem for path in (ROOT / "configs").glob("*.cfg"))
+# Other tests need pipelines of these configs too, so each is trained once.
+SHARED = {"default": "tagger", "crf": "crf", "shared_transformer": "shared_transformer"}
+NESTING = ["nested_crf", "nested_seq2seq"]
 ARCHITECTURES = {"roberta": "roberta", "xlnet": "xlnet", "deberta": "deberta-v2"}
 NESTED = {
     "person": ["Ada", "Bob"],
@@ -29,8 +42,6 @@ def small_settings(config, tmp_path, encoder):
     if config in ARCHITECTURES:
         encoder = make_encoder(tmp_path / "encoder", ARCHITECTURES[config])
     settings = quick(encoder, epochs=10)
-    if config == "crf":
-        return {}
     if config == "spacy_ner":
         return {key: value for key, value in settings.items() if key.startswith("vars")}
     if config == "bert_bilstm_crf":
@@ -46,7 +57,7 @@ def small_settings(config, tmp_path, encoder):
     return settings
 
 
-@pytest.mark.parametrize("config", CONFIGS)
+@pytest.mark.parametrize("config", [x for x in CONFIGS if x not in (*SHARED, *NESTING)])
 def test_config(config, tmp_path, tiny_encoder, toy_train, toy_test):
     settings = small_settings(config, tmp_path, tiny_encoder)
     trained = train(config, toy_train, tmp_path / "out", toy_test, **settings)
@@ -56,11 +67,22 @@ def test_config(config, tmp_path, tiny_encoder, toy_train, toy_test):
     assert report.scores(None)["ents_f"] > 0.8
 
 
-@pytest.mark.parametrize("config", ["nested_crf", "nested_seq2seq"])
+@pytest.mark.parametrize("config", SHARED)
+def test_shared_config(config, toy_pipeline, toy_test):
+    report = evaluate_pipeline(spacy.load(toy_pipeline(SHARED[config])), toy_test)
+    assert report.scores(None)["ents_f"] > 0.8
+
+
+@pytest.mark.parametrize("config", NESTING)
 def test_nested_configs_find_inner_entities(config, tmp_path, tiny_encoder):
     corpus = toy_corpus(tmp_path / "nested.txt", 100, names=NESTED)
-    train(config, corpus, tmp_path / "out", **quick(tiny_encoder, epochs=15))
-    doc = spacy.load(tmp_path / "out/model-best")("then Paris Queen Sabbath met Bob")
+    trained = train(config, corpus, tmp_path / "out", **quick(tiny_encoder, epochs=15))
+    text = "then Paris Queen Sabbath met Bob"
+    assert (
+        scored(spacy.load(tmp_path / "out/model-last")(text)).keys() == scored(trained(text)).keys()
+    )
+    assert evaluate_pipeline(trained, corpus).scores(None)["ents_f"] > 0.8
+    doc = spacy.load(tmp_path / "out/model-best")(text)
     assert entities(doc) == [("Paris Queen Sabbath", "band"), ("Bob", "person")]
     assert [(span.text, span.label_) for span in doc.spans["entities"]] == [
         ("Paris Queen Sabbath", "band"),

@@ -4,14 +4,13 @@ import re
 import pytest
 import spacy
 import torch
-from helpers import entities, make_encoder, quick, toy_corpus, train
+from helpers import entities, make_encoder, toy_corpus
 from spacy.training import Example
 from typer.testing import CliRunner
 
 from spacy_fgner.cli import app
 from spacy_fgner.errors import InputError
 from spacy_fgner.layers.transformer import TransformerEncoder
-from spacy_fgner.recipes.ensemble import save_ensemble
 from spacy_fgner.recipes.evaluate import evaluate_pipeline
 from spacy_fgner.recipes.optimize import optimize
 from spacy_fgner.training.slimming import drop_layers, quantize
@@ -58,19 +57,15 @@ def test_what_cannot_be_optimized_or_replaced_is_refused(toy_model, toy_test, tm
         optimize(str(toy_model), toy_test, tmp_path / "mine")
 
 
-def test_a_vote_of_cmv_knowledge_and_a_crf(tiny_encoder, toy_train, toy_test, tmp_path):
-    (glossary := tmp_path / "glossary.csv").write_text("name,type\nQueen,music\nParis,good\n")
-    neural = quick(tiny_encoder, epochs=6)
-    members = {"cmv": neural, "knowledge": neural | {"paths__knowledge": glossary}, "crf": {}}
-    for config, settings in members.items():
-        train(config, toy_train, tmp_path / config, toy_test, **settings)
-    save_ensemble([str(tmp_path / name / "model-best") for name in members], tmp_path / "vote")
+def test_a_vote_of_cmv_knowledge_and_a_crf(toy_pipeline, toy_train, toy_test, tmp_path):
     for _ in range(2):  # The second replaces the first.
         options = {"texts": [toy_train], "words": 500, "shares": [1], "tolerance": 3}
-        optimize(str(tmp_path / "vote"), toy_test, tmp_path / "fast", **options)
+        optimize(str(toy_pipeline("vote")), toy_test, tmp_path / "fast", **options)
     nlp = spacy.load(tmp_path / "fast")
     assert entities(nlp(TEXT)) == FOUND
-    taggers = [member.get_pipe("fgner_tagger") for member in nlp.get_pipe("fgner_vote").members[:2]]
+    taggers = [
+        member.get_pipe("fgner_tagger") for member in nlp.get_pipe("fgner_vote").members[::2]
+    ]
     assert all(tagger.encoder.int8 for tagger in taggers)
 
 
