@@ -286,3 +286,7 @@ commands:
       - >-
         python scripts/knowledge_gain.py "${vars.model}" "${vars.informed}" "${vars.knowledge}"
         "${vars.data}" "${vars.test}"
+
+  - name: picture
+    help: "Draw a few sentences as a model tags them, into docs/figures/tagged.png"
+    script: ['python scripts/picture.py "${vars.model}"']
