@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
+from pathlib import Path
 from typing import Any, Self
 
 import torch
@@ -206,6 +207,8 @@ def load_pretrained(name: str, kind: Any) -> tuple[Any, Any]:
             model = kind.from_pretrained(name, dtype=torch.float32, trust_remote_code=False)
     except (OSError, ValueError) as error:
         cause = str(error).strip().splitlines()[0]
+        if (name.count("/") > 1 or name.startswith((".", "/", "~"))) and not Path(name).is_dir():
+            cause = "no such folder"
         raise InputError(f"cannot load the encoder '{name}': {cause}") from error
     if not hasattr(tokenizer, "backend_tokenizer"):
         raise InputError(f"the encoder '{name}' has no fast tokenizer, which the tagger needs")

@@ -13,12 +13,12 @@ import torch.nn.functional as F
 from thinc.api import Adam
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
-from tqdm import tqdm
 
 from ..errors import InputError
 from ..layers.pieces import Pieces
 from ..layers.transformer import cast_parameters, load_pretrained, quiet_transformers
 from ..output import whole
+from ..progress import counted
 from ..runtime.device import pick_device, pick_precision
 from ..training.optimizer import GroupedAdamW
 from ..training.plan import rate_factor
@@ -58,7 +58,7 @@ def adapt(
         before = learner.measure(read(held_out))
         steps = ceil(epochs * len(rows) / batch)
         batches = _batches(rows, batch)
-        for step in tqdm(range(steps), unit="step", mininterval=2):
+        for step in counted(range(steps), "Adapting", "steps"):
             learner.step(read(next(batches)), rate * rate_factor(step, steps))
         after = learner.measure(read(held_out))
     _check_output(output)

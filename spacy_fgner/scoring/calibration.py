@@ -14,6 +14,8 @@ BINS = 10
 _EDGE = 1e-4
 # Above 0, so that the order of confidences is kept.
 _SLOPES = (0.02, 4.0)
+# A small dev set may hold only sure entities. These keep the line from lifting the unsure ones too.
+_PRIOR = [(0.5, True), (0.5, False)] * 2
 
 
 class Calibration(NamedTuple):
@@ -30,6 +32,7 @@ class Calibration(NamedTuple):
         from scipy.optimize import minimize
         from scipy.special import expit
 
+        outcomes = [*outcomes, *_PRIOR]
         rows = numpy.array([(_log_odds(confidence), 1) for confidence, _ in outcomes])
         right = numpy.array([right for _, right in outcomes])
         # Platt's targets: a few outcomes that are all right do not prove certainty.

@@ -8,6 +8,8 @@ from thinc.api import Config
 from ..errors import InputError
 
 _VARIABLE = re.compile(r"--(vars|paths|system)\.(\w+)")
+# No slips: a script that loops over configs passes these to all of them.
+_SHARED = re.compile(r"encoder|epochs|rate|batch|minutes|vectors|knowledge|elmo_(options|weights)")
 
 
 def refuse_unread_overrides(config: Config) -> None:
@@ -20,6 +22,7 @@ def refuse_unread_overrides(config: Config) -> None:
         read = re.findall(rf"\$\{{{section}[.:](\w+)", text)
         if key in config.get(section, ()) and key not in read and f"${{{section}}}" not in text:
             others = ", ".join(sorted(set(read))) or "nothing"
-            raise InputError(
-                f"--{section}.{key} would have no effect: of [{section}], the config reads {others}"
-            )
+            cause = f"--{section}.{key} has no effect: of [{section}], the config reads {others}"
+            if not _SHARED.fullmatch(key):
+                raise InputError(cause)
+            print(cause, file=sys.stderr)

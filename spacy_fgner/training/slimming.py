@@ -9,12 +9,12 @@ import torch
 import torch.nn.functional as F
 from thinc.api import Adam
 from torch import Tensor, nn
-from tqdm import tqdm
 
 from ..layers.encoder import Encoder
 from ..layers.heads import TagHead
 from ..layers.int8 import Ranges, swap_linears
 from ..layers.transformer import TransformerEncoder
+from ..progress import counted
 from ..windows.batches import batch_by_pieces, encode
 from ..windows.plan import Window
 from .optimizer import GroupedAdamW
@@ -46,9 +46,7 @@ def drop_layers(
     optimizer = GroupedAdamW((parameter, 1.0) for parameter in learning)
     batches = list(batch_by_pieces(windows, _STEP_PIECES))
     Random(0).shuffle(batches)
-    for step, indices in enumerate(
-        tqdm(batches, "Refitting", unit="step", mininterval=2, leave=False)
-    ):
+    for step, indices in enumerate(counted(batches, "Refitting", "steps")):
         batch = [windows[index] for index in indices]
         with torch.no_grad():
             wanted = encode(whole, batch)

@@ -42,3 +42,9 @@ def test_the_line_is_that_of_logistic_regression_and_holds_on_new_data():
 def test_any_outcomes_give_a_rising_line_within_bounds(outcomes):
     line = Calibration.fit(outcomes)
     assert 0 < line(0.0) < line(0.5) < line(1.0) <= 1
+
+
+def test_a_small_dev_set_without_errors_leaves_doubt_where_the_model_had_it():
+    line = Calibration.fit([(0.9995 + n / 100_000, True) for n in range(40)])
+    assert line(0.9997) > 0.9
+    assert 0.4 < line(0.6) < 0.65

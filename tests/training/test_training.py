@@ -131,9 +131,8 @@ def test_max_epochs_is_refused_in_favour_of_the_plan(toy_train, tiny_encoder):
 @pytest.mark.parametrize(
     ("config", "key", "value", "message"),
     [
-        ("default", "vars.epoch", 3, "--vars.epoch would have no effect.* epochs"),
-        ("default", "paths.knowledge", "a.csv", "--paths.knowledge would have no effect"),
-        ("crf", "system.sed", 1, "--system.sed would have no effect"),
+        ("default", "vars.epoch", 3, "--vars.epoch has no effect.* epochs"),
+        ("crf", "system.sed", 1, "--system.sed has no effect"),
         ("default", "vars.rate", "1e-4x", "no number"),
         ("default", "paths.dev", "lost.txt", "lost.txt: no such file"),
     ],
@@ -146,3 +145,9 @@ def test_a_slip_is_refused_while_the_earlier_model_is_there(
     with pytest.raises(InputError, match=message):
         train(config, toy_train, tmp_path, vars__encoder=tiny_encoder, **{key: value})
     assert (tmp_path / "model-best").exists()
+
+
+def test_a_variable_of_other_configs_is_only_remarked(toy_test, monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["spacy", "train", "--vars.epochs", "3"])
+    assert train("crf", toy_test, vars__epochs=3).get_pipe("fgner_crf").labels
+    assert "--vars.epochs has no effect" in capsys.readouterr().err
