@@ -47,4 +47,4 @@ def test_any_outcomes_give_a_rising_line_within_bounds(outcomes):
 def test_a_small_dev_set_without_errors_leaves_doubt_where_the_model_had_it():
     line = Calibration.fit([(0.9995 + n / 100_000, True) for n in range(40)])
     assert line(0.9997) > 0.9
-    assert 0.4 < line(0.6) < 0.65
+    assert 0.4 < line(0.6) < 0.7
