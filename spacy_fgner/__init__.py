@@ -1,3 +1,3 @@
 """Fine-grained named entity recognition for spaCy."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
