@@ -46,7 +46,9 @@ class TransformerEncoder(Encoder):
     def prepare(self, characters: Collection[str]) -> None:
         from transformers import AutoModel
 
-        name = encoder_name(self.name, self.vocab.lang)
+        name = self.name
+        if by_language := _BY_LANGUAGE.get(name):
+            name = by_language.get(self.vocab.lang, by_language[""])
         tokenizer, model = load_pretrained(name, AutoModel)
         self._adopt(model, Pieces.of(tokenizer))
 
@@ -189,12 +191,6 @@ def cast_parameters(module: torch.nn.Module, dtype: torch.dtype) -> None:
     """Parameters only: buffers such as rotary frequencies need their float32."""
     for parameter in module.parameters():
         parameter.data = parameter.data.to(dtype)
-
-
-def encoder_name(name: str, lang: str) -> str:
-    """`auto` and `small` stand for a model that suits the language."""
-    by_language = _BY_LANGUAGE.get(name, {"": name})
-    return by_language.get(lang, by_language[""])
 
 
 def load_pretrained(name: str, kind: Any) -> tuple[Any, Any]:

@@ -65,9 +65,7 @@ def test_reaches_the_weights_of_plain_crfsuite(trainer, c1, monkeypatch):
     )
     losses = []
     recipe = Recipe(window=1, c1=c1, c2=0.5, iterations=300)
-    weights = train(
-        numbered(sentences), trainer, recipe, lambda _, loss: losses.append(loss), join=0
-    )
+    weights = train(numbered(sentences), trainer, recipe, lambda _, loss: losses.append(loss))
 
     assert losses[-1] == pytest.approx(plain.training_log_.last_iteration["loss"], rel=1e-4)
     ids = weights.tagset.ids
