@@ -18,7 +18,7 @@ def optimize(
     ),
     words: int = typer.Option(100_000, min=1, help="The most words to refit on."),
     layers: list[float] = typer.Option(
-        [], min=0, max=1, help="A share of the layers to try. By default 0.6, 0.75 and then 1."
+        [], min=0, max=1, help="A share of the layers to try. By default 0.67, 0.83 and then 1."
     ),
     tolerance: float = typer.Option(0.5, min=0, help="The most points of F1 that may be lost."),
     encoding: str = typer.Option("utf-8", help="The encoding of the --text files."),

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 _MARGIN = 1.1
 # SmoothQuant's alpha (Xiao et al. 2023): how much of the inputs' unevenness the weights take over.
 _SMOOTHING = 0.5
+_BLOCK_CELLS = 200_000
 
 
 class Ranges:
@@ -65,9 +66,9 @@ class Int8Linear(nn.Module):
         self.bias = F.linear(mean, weight) - rounded + (0 if linear.bias is None else linear.bias)
 
     def forward(self, rows: Tensor, *, gelu: bool = False) -> Tensor:
-        levels = torch.addcmul(self.input_shift, rows, self.input_scale).clamp_(0, 255)
+        levels = self._to_bytes(rows)
         if not (rows.is_cpu and multiplies_bytes()):
-            result = F.linear(levels.floor_(), self.weight.float()) * self.weight_scale + self.bias
+            result = F.linear(levels.float(), self.weight.float()) * self.weight_scale + self.bias
             return (F.gelu(result) if gelu else result).to(rows.dtype)
         if self._packed is None:
             zeros = torch.zeros(len(self.weight), dtype=torch.long)
@@ -75,10 +76,23 @@ class Int8Linear(nn.Module):
         weight, zeros = self._packed
         activation: tuple = ("gelu", [], "none") if gelu else ("none", [], "")
         return torch.ops.onednn.qlinear_pointwise(
-            *(levels.to(torch.uint8), 1.0, 0),
+            *(levels, 1.0, 0),
             *(weight, self.weight_scale, zeros, self.bias),
             *(1.0, 0, rows.dtype, *activation),
         )
+
+    def _to_bytes(self, rows: Tensor) -> Tensor:
+        """In blocks, through one buffer that stays in the cache."""
+        flat = rows.detach().flatten(0, -2)
+        levels = torch.empty_like(flat, dtype=torch.uint8)
+        block = max(_BLOCK_CELLS // flat.shape[1], 1) if rows.is_cpu else len(flat)
+        buffer = torch.empty_like(flat[:block], dtype=torch.float32)
+        for source, target in zip(flat.split(block), levels.split(block), strict=True):
+            part = buffer[: len(source)].copy_(source)
+            torch.addcmul(self.input_shift, part, self.input_scale, out=part)
+            # By way of int16, since torch does not vectorise the direct cast.
+            target.copy_(part.clamp_(0, 255).short())
+        return levels.view(rows.shape)
 
 
 @cache

@@ -25,7 +25,7 @@ from .saving import check_output, save_pipeline
 from .unlabelled import most_like, read_texts
 
 # The shares of the layers that are tried, fastest first.
-SHARES = (0.6, 0.75, 1.0)
+SHARES = (0.67, 0.83, 1.0)
 _DOCUMENT_WORDS = 1000
 
 

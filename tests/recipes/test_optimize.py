@@ -23,7 +23,7 @@ FOUND = [("Ada", "person"), ("Queen", "band"), ("Paris", "place")]
 def test_the_copy_has_fewer_layers_in_bytes_and_scores_as_well(toy_model, toy_test, tmp_path):
     arguments = ["optimize", toy_model, "--dev", toy_test, "-o", tmp_path / "fast"]
     result = CliRunner().invoke(app, [*map(str, arguments), "--tolerance", "5"])
-    assert re.search(r"original +F1.*\n.*60% of the layers +F1", result.stdout), result
+    assert re.search(r"original +F1.*\n.*67% of the layers +F1", result.stdout), result
     nlp = spacy.load(tmp_path / "fast")
     encoder = nlp.get_pipe("fgner_tagger").encoder
     assert encoder.depth == 1
