@@ -115,7 +115,7 @@ class TransformerEncoder(Encoder):
 
     def train(self, mode: bool = True) -> Self:
         if mode:
-            self._unpadded.forget_trainable()
+            self._unpadded = unpadded.Unpadded()
         return super().train(mode)
 
     def rate_factors(self, fresh: float) -> Iterator[tuple[Tensor, float]]:

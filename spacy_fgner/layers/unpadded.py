@@ -39,9 +39,6 @@ class Unpadded:
     def __reduce__(self) -> tuple[type, tuple]:
         return Unpadded, ()
 
-    def forget_trainable(self) -> None:
-        self._packed = {x: own for x, own in self._packed.items() if not x.weight.requires_grad}
-
     def __call__(
         self,
         model: Any,
