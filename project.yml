@@ -27,10 +27,9 @@ vars:
   elmo_weights: ""
   # A trained pipeline, of any types, to start from.
   start: ""
-  # For `best`: the open corpus of its first stage, that stage's budget, and unlabelled text.
+  # For `best`: the open corpus of its first stage, and that stage's budget.
   first_corpus: "fewnerd"
   first_minutes: 16
-  text: ""
   # The most words that the baseline trains on; 0 for all.
   baseline_words: 1000000
   # For knowledge.cfg: a glossary, or a folder that `fgner index` wrote.
@@ -58,7 +57,7 @@ directories: ["assets"]
 
 workflows:
   all: [convert, baseline, train, evaluate, package, install, show]
-  best: [convert, pretrain, train-started, self-train, evaluate-best, package-best, install, show]
+  best: [convert, pretrain, train-best, evaluate-best, package-best, install, show]
   compare: [convert, baseline, train, train-knowledge, compare-table]
   system: [convert, train-member1, train-member2, train-member3, system-table]
   context: [convert, train-cmv, context-table]
@@ -116,18 +115,14 @@ commands:
     deps: ["configs/default.cfg"]
     outputs: [".steps/train-first_stage.json"]
 
-  - name: train-started
+  - name: train-best
     help: "Train on the chosen corpus, starting from the first stage"
     script:
       - >-
-        python -m spacy_fgner step train default --name started ${vars.forwarded}
+        python -m spacy_fgner step train default --name best ${vars.forwarded}
         --paths.start training/first_stage/model-best
     deps: [".steps/corpus.json", ".steps/train-first_stage.json", "configs/default.cfg"]
-    outputs: [".steps/train-started.json"]
-
-  - name: self-train
-    help: "Train that model further, on the text most like the corpus as it labels it"
-    script: ['python -m spacy_fgner step self-train started best "--text=${vars.text}"']
+    outputs: [".steps/train-best.json"]
 
   - name: evaluate-best
     help: "Score the model of `best` on the test split"

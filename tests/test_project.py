@@ -96,16 +96,14 @@ def test_the_steps_of_best(tiny_encoder, toy_train, tmp_path, monkeypatch):
     write_project(tmp_path)
     monkeypatch.chdir(tmp_path)
     toy_corpus(tmp_path / "mine.txt", 60, names={"human": NAMES["person"], "city": NAMES["place"]})
-    (tmp_path / "text.txt").write_text("then Ada left Paris\nBob came\n")
-    given = {"corpus": "mine.txt", "first_corpus": str(toy_train), "text": "text.txt"}
+    given = {"corpus": "mine.txt", "first_corpus": str(toy_train)}
     given |= {"encoder": str(tiny_encoder), "rate": 0.002, "epochs": 10}
     config = load_project_config(tmp_path, overrides={f"vars.{k}": v for k, v in given.items()})
     scripts = {command["name"]: command["script"][0] for command in config["commands"]}
     for name in config["workflows"]["best"][:-3]:
         result = CliRunner().invoke(app, shlex.split(scripts[name])[3:], catch_exceptions=False)
         assert result.exit_code == 0, result.output
-    assert "started" in (tmp_path / "training/mine/best/config.cfg").read_text()
-    assert "first_stage" in (tmp_path / "training/mine/started/model-best/config.cfg").read_text()
+    assert "first_stage" in (tmp_path / "training/mine/best/model-best/config.cfg").read_text()
     assert json.loads((tmp_path / "metrics/mine/best.json").read_text())["ents_f"] > 0.8
 
 

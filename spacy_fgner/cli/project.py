@@ -31,16 +31,9 @@ def convert(corpus: str = "auto", domain: str = "music", dump: str = "", lang: s
 def pretrain(context: typer.Context, corpus: str) -> None:
     from spacy.cli._util import parse_config_overrides
 
-    from ..recipes import best
+    from ..recipes import project
 
-    best.pretrain(corpus, parse_config_overrides(context.args))
-
-
-@steps.command()
-def self_train(teacher: str, name: str, text: str = "") -> None:
-    from ..recipes import best
-
-    best.self_train(teacher, name, text)
+    project.pretrain(corpus, parse_config_overrides(context.args))
 
 
 @steps.command(context_settings=_WITH_OVERRIDES)

@@ -36,17 +36,24 @@ def convert(*, corpus: str, domain: str, dump: str, lang: str) -> None:
         if not Path(_read(note)["path"]).exists():
             note.unlink()
     name = prepare(Path.cwd(), corpus=corpus, domain=domain, dump=dump, lang=lang or None)
-    write_note("corpus", Path("corpus", name), name=name)
+    _write_note("corpus", Path("corpus", name), name=name)
     print(f"The chosen corpus is {name}.")
 
 
 def train(config: str, settings: dict[str, Any], name: str) -> None:
     """Train on the chosen corpus. `settings` override the config."""
     corpus = read_note("corpus")
-    train_on(corpus, config, settings, Path("training", corpus["name"], name))
+    _train_on(corpus, config, settings, Path("training", corpus["name"], name))
 
 
-def train_on(corpus: dict[str, Any], config: str, settings: dict[str, Any], output: Path) -> None:
+def pretrain(corpus: str, settings: dict[str, Any]) -> None:
+    """The first stage of `best`. `corpus` is a catalogued name, a file or a folder."""
+    name = prepare(Path.cwd(), corpus=corpus, domain="music", dump="", lang=None)
+    facts = {"name": name, "path": f"corpus/{name}"}
+    _train_on(facts, "default", settings, Path("training", "first_stage"))
+
+
+def _train_on(corpus: dict[str, Any], config: str, settings: dict[str, Any], output: Path) -> None:
     path, name = Path("configs", f"{config}.cfg"), output.name
     if not path.is_file():
         known = ", ".join(sorted(file.stem for file in path.parent.glob("*.cfg")))
@@ -57,14 +64,14 @@ def train_on(corpus: dict[str, Any], config: str, settings: dict[str, Any], outp
     stamp, note = output / "run.json", NOTES / f"train-{name}.json"
     done = stamp.exists() and _read(stamp) == run and (output / "model-best").is_dir()
     # With a note of this very run, spaCy would have skipped the step unless it was forced.
-    if done and not (note.exists() and _read(note).get("run") == run):
+    if done and not (note.exists() and _read(note)["run"] == run):
         print("Skipping: this model is trained already.")
     else:
         # `spacy train` deletes model-best as it starts; a failed run must leave the earlier one.
         with whole(output) as draft:
             train_into(draft, path, overrides)
             _write(draft / stamp.name, json.dumps(run))
-    write_note(f"train-{name}", output / "model-best", corpus=corpus, run=run)
+    _write_note(f"train-{name}", output / "model-best", corpus=corpus, run=run)
     print(f"The model is in {output / 'model-best'}.")
 
 
@@ -109,13 +116,13 @@ def evaluate(models: dict[str, Path], table: str) -> None:
         figures = [f"{100 * scores[f'ents_{key}']:.1f}" for key in ("p", "r", "f", "macro_f")]
         rows.append([name, *figures, f"{report.words_per_second:,.0f}"])
     _write(folder / f"{table}.txt", aligned(rows))
-    write_note(f"evaluate-{table}", folder / f"{table}.txt")
+    _write_note(f"evaluate-{table}", folder / f"{table}.txt")
     print(aligned(rows), f"Scores by type and the errors are in {folder}/.", sep="\n")
 
 
 def package(config: str) -> None:
     wheel, _ = package_pipeline(trained(config), _model_name(), Path("packages"), None)
-    write_note("package", wheel)
+    _write_note("package", wheel)
     print(f"Wrote {wheel}, and beside it the spacy_fgner wheel that it needs elsewhere.")
 
 
@@ -154,7 +161,7 @@ def read_note(step: str) -> dict[str, Any]:
     return _read(path)
 
 
-def write_note(step: str, path: Path, **facts: Any) -> None:
+def _write_note(step: str, path: Path, **facts: Any) -> None:
     note = {"path": path.as_posix(), "hash": _hash(path), **facts}
     _write(NOTES / f"{step}.json", json.dumps(note))
 
